@@ -1,0 +1,105 @@
+# docs/params.md explains every key. A misspelt key or an impossible value stops the run at once.
+seed: 0
+
+input:
+  columns: {}       # ranflow's name: your header, such as {cell: Object, traffic: Payload (GB)}
+  date_order: null  # day_first or month_first, for files whose dates could be either
+  decimal: null     # "." or ",", for files whose numbers could be either
+
+# Days kept out of training, the grading reference and drift alerts, such as
+# - {name: Spring Festival, start: "2027-02-05", end: "2027-02-12"}
+calendar: []
+
+drift:
+  false_alarm_rate: 0.02
+
+poi:
+  period: week  # or day
+  preset: default  # or published
+
+  # Each name is summed over a POI's cells and times before any dividing. A KPI whose columns the
+  # files lack is left out. For columns that are already ratios, write rate("Header").
+  kpis:
+    rrc_setup:
+      {formula: rrc_succ / rrc_att, better: high, weight: 1, target: 0.99,
+       failures: rrc_att - rrc_succ, group: accessibility}
+    erab_setup:
+      {formula: erab_succ / erab_att, better: high, weight: 1, target: 0.99,
+       failures: erab_att - erab_succ, group: accessibility}
+    access:
+      {formula: (rrc_succ / rrc_att) * (erab_succ / erab_att), better: high, weight: 1, target: 0.98,
+       failures: rrc_att - rrc_succ + erab_att - erab_succ, group: accessibility}
+    volte_setup:
+      {formula: volte_succ / volte_att, better: high, weight: 1, target: 0.99,
+       failures: volte_att - volte_succ, group: accessibility}
+    erab_drop:
+      {formula: erab_drops / erab_succ, better: low, weight: 1, target: 0.01,
+       failures: erab_drops, group: retainability}
+    radio_drop:
+      {formula: context_drops / context_succ, better: low, weight: 1, target: 0.01,
+       failures: context_drops, group: retainability}
+    volte_drop:
+      {formula: volte_drops / volte_succ, better: low, weight: 1, target: 0.01,
+       failures: volte_drops, group: retainability}
+    rrc_reestablishment:
+      {formula: rrc_reest_att / (rrc_reest_att + rrc_att), better: low, weight: 1, target: null,
+       failures: rrc_reest_att, group: retainability}
+    intra_handover:
+      {formula: intra_ho_succ / intra_ho_att, better: high, weight: 1, target: 0.98,
+       failures: intra_ho_att - intra_ho_succ, group: mobility}
+    inter_handover:
+      {formula: inter_ho_succ / inter_ho_att, better: high, weight: 1, target: 0.97,
+       failures: inter_ho_att - inter_ho_succ, group: mobility}
+    esrvcc:
+      {formula: srvcc_succ / srvcc_att, better: high, weight: 1, target: 0.95,
+       failures: srvcc_att - srvcc_succ, group: mobility}
+    dl_throughput:
+      {formula: (dl_bits - dl_last_tti_bits) / dl_ms, better: high, weight: 1, target: null,
+       unit: kbit/s, group: integrity}
+    ul_throughput:
+      {formula: (ul_bits - ul_last_tti_bits) / ul_ms, better: high, weight: 1, target: null,
+       unit: kbit/s, group: integrity}
+    dl_prb_use:
+      {formula: dl_prb_used / dl_prb_avail, better: low, weight: 1, target: 0.7, group: utilisation}
+    ul_prb_use:
+      {formula: ul_prb_used / ul_prb_avail, better: low, weight: 1, target: 0.7, group: utilisation}
+    good_cqi:
+      {formula: cqi_good / cqi_reports, better: high, weight: 1, target: null, group: coverage}
+    mr_coverage:
+      {formula: mr_covered / mr_samples, better: high, weight: 1, target: 0.9, group: coverage}
+
+  validation:
+    tolerance_share: 0.02      # successes may pass attempts by this share...
+    tolerance_count: 2         # ...plus this many
+    max_set_aside_share: 0.05  # of a period's rows; more stops the run
+    expectations: []           # your own Great Expectations rules for the counters
+
+  membership:
+    weighting: share      # of a cell's samples that lie in the POI; or whole
+    min_samples: 20
+    without_places: cell  # or site: what to grade when there are no POIs
+
+  # A window is the first 12 complete weeks or 20 days, unless you give it dates or a length.
+  grading:
+    cut_sigma: 1
+    silent_periods: 4
+    window: {start: null, end: null, periods: null}
+  training_window: {start: null, end: null, periods: null}
+
+  reduce:
+    variance: 0.9
+    gamma: auto
+  search:
+    population: 50
+    generations: 100
+    crossover: 0.8
+    mutation: 0.1
+    adaptive: true
+  network:
+    hidden: auto
+  train:
+    model: auto  # or trend, or ga_bp
+    epochs: 200
+    target_mse: 0.0001
+    loss: log
+    alpha: 4

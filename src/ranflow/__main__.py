@@ -1,0 +1,3 @@
+from ranflow.cli import main
+
+main()

@@ -1,0 +1,45 @@
+"""The `ranflow` command: arguments and printing. Each command imports what it needs when run."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from ranflow import __version__
+from ranflow.cli import inspect, workspace
+from ranflow.errors import InputError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(workspace.init)
+app.command()(workspace.demo)
+app.command()(inspect.inspect)
+app.command()(workspace.stage)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        typer.echo(__version__)
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, is_eager=True)] = False,
+) -> None:
+    """Versioned models and weekly decisions from a mobile network's raw exports."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    try:
+        app(arguments, prog_name="ranflow")
+    except InputError as error:
+        typer.echo(f"error: {error}", err=True)
+        sys.exit(2)
+    except OSError as error:
+        typer.echo(f"error: {error}", err=True)
+        sys.exit(2 if error.filename else 1)

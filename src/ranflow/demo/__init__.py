@@ -1,0 +1,1 @@
+"""The simulated city: one network that every track can run on, with known faults."""

@@ -1,0 +1,1 @@
+"""What every track's stages share."""

@@ -1,0 +1,46 @@
+"""Data frames to bytes and back. Equal frames give equal bytes, which is what DVC compares."""
+
+from pathlib import Path
+
+import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet
+
+from ranflow.pipeline.files import write_bytes
+
+_FORMULA_START = r"^([=@\t\r]|[-+](?:.*[^\d.\n]|$))"
+
+
+def parquet_bytes(frame: pd.DataFrame) -> bytes:
+    table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
+    sink = pa.BufferOutputStream()
+    pyarrow.parquet.write_table(table.combine_chunks(), sink)
+    return bytes(sink.getvalue())
+
+
+def read_frame(source: bytes | Path, columns: list[str] | None = None) -> pd.DataFrame:
+    file = pa.BufferReader(source) if isinstance(source, bytes) else source
+    table = pyarrow.parquet.ParquetFile(file).read(columns, use_threads=False)
+    return table.to_pandas(use_threads=False)
+
+
+def write_frame(path: Path, frame: pd.DataFrame) -> None:
+    write_bytes(path, parquet_bytes(frame))
+
+
+def csv_bytes(frame: pd.DataFrame, *, header: bool = True, digits: int = 8) -> bytes:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+
+    def as_text(text: pd.Series) -> pd.Series:
+        return text.astype("str").str.replace(_FORMULA_START, r"'\1", regex=True)
+
+    safe = frame.copy()
+    for name in frame.select_dtypes(["str", "object"]):
+        safe[name] = as_text(frame[name])
+    safe.columns = as_text(frame.columns.to_series())
+    text = safe.to_csv(index=False, header=header, float_format=f"%.{digits}g", lineterminator="\n")
+    return str(text).encode()
+
+
+def write_csv(path: Path, frame: pd.DataFrame) -> None:
+    write_bytes(path, csv_bytes(frame))

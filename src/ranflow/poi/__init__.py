@@ -1,0 +1,1 @@
+"""Which places have poor service, why, and which will next period."""

@@ -1,0 +1,85 @@
+"""Why a POI scores as it does: the KPIs that pull it down, and the cells behind each."""
+
+from collections.abc import Mapping
+
+import pandas as pd
+
+from ranflow.poi.grading import Scale
+from ranflow.poi.params import Kpi, failures_of
+
+MOST_KPIS = MOST_CELLS = 3
+NOTABLE_SIGMA = -1.0
+# A low grade names its KPIs even if none is notable, but not those that barely matter.
+LEAST_SHARE_OF_WORST = 0.2
+COLUMNS = [
+    *("poi", "kpi", "group", "value", "reference", "sigma"),
+    *("cell", "contribution", "cell_value", "failures"),
+]
+
+
+def causes(
+    graded: pd.DataFrame, members: pd.DataFrame, scale: Scale, kpis: Mapping[str, Kpi]
+) -> pd.DataFrame:
+    """`COLUMNS`, worst first: a row for each POI, KPI and cell.
+
+    Cells rank by the failures that fall to the POI. For a KPI that counts none, they rank by
+    contribution times shortfall.
+    """
+    pulls, sigmas = scale.pulls(graded), scale.standardised(graded)
+    telling = pulls.le(LEAST_SHARE_OF_WORST * pulls.min(axis=1), axis=0) & (pulls < 0)
+    telling &= (sigmas <= NOTABLE_SIGMA).mask(graded["grade"] == "low", True, axis=0)
+    ranks = pulls.where(telling).rank(axis=1, method="first")
+    shortfalls = -scale.standardised(members).mul(members["contribution"], axis=0)
+
+    frames = []
+    for name in ranks:
+        rows = members[members["poi"].map(ranks[name]) <= MOST_KPIS]
+        failures = rows.get(failures_of(name), pd.Series(float("nan"), rows.index))
+        columns = {
+            "kpi": name,
+            "group": kpis[name].group,
+            "value": rows["poi"].map(graded[name]),
+            "reference": scale.means[name],
+            "sigma": rows["poi"].map(sigmas[name]),
+            "cell_value": rows[name],
+            "failures": failures.round(1),
+            "rank": rows["poi"].map(ranks[name]),
+            "blame": failures.fillna(shortfalls.loc[rows.index, name]),
+        }
+        frames.append(rows[["poi", "cell", "contribution"]].assign(**columns))
+    if not frames:
+        return pd.DataFrame(columns=COLUMNS, dtype="str")
+    table = pd.concat(frames).dropna(subset="blame")
+    table = table.sort_values(
+        ["poi", "rank", "blame"], ascending=[True, True, False], kind="stable"
+    )
+    place = table.groupby(["poi", "rank"]).cumcount()
+    return table.loc[(place == 0) | ((place < MOST_CELLS) & (table["blame"] > 0)), COLUMNS]
+
+
+def in_words(table: pd.DataFrame) -> pd.DataFrame:
+    """By POI: its `causes`, and the `cells` behind the first."""
+    each = table.drop_duplicates(["poi", "kpi"])
+    kpis = [f"{row.kpi} {row.value:.5g} (usual {row.reference:.5g})" for row in each.itertuples()]
+    first = table[table["kpi"] == table.groupby("poi")["kpi"].transform("first")]
+    cells = [
+        row.cell if pd.isna(row.failures) else f"{row.cell} ({row.failures:,.0f} failures)"
+        for row in first.itertuples()
+    ]
+    return pd.DataFrame({"causes": listed(each["poi"], kpis), "cells": listed(first["poi"], cells)})
+
+
+def listed(pois: pd.Series, texts: list[str] | pd.Series) -> pd.Series:
+    text = pd.Series(list(texts), pois.array, dtype="str")
+    return (text + "; ").groupby(level=0).sum().astype("str").str.removesuffix("; ")
+
+
+def missed_targets(rows: pd.DataFrame, kpis: Mapping[str, Kpi]) -> pd.Series:
+    text = pd.Series("", rows.index, dtype="str")
+    for name, kpi in kpis.items():
+        if kpi.target is not None:
+            missed = (rows[name] - kpi.target) * kpi.sign < 0
+            text = text.mask(
+                missed, text + f"{name} {'<' if kpi.sign > 0 else '>'} {kpi.target:g}; "
+            )
+    return text.str.removesuffix("; ")

@@ -1,0 +1,98 @@
+"""KPI formulas: arithmetic on sums of columns, parsed and never evaluated as Python.
+
+`a / b` is Σa / Σb over a place's cells and times. For columns that are already ratios, `rate(x)`
+is the mean of `x` weighted by traffic and `mean(x)` its mean over time. A header that is no plain
+name goes in quotes.
+"""
+
+import ast
+import operator
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pandas import Series
+
+MAX_LENGTH = 1000
+TRAFFIC = "traffic"
+
+Lookup = Callable[[str, str], Any]
+"""From a kind (`sum`, `rate` or `mean`) and a column to its value."""
+
+
+def divide(above: Any, below: Any) -> Any:
+    """A zero denominator leaves a KPI undefined: no attempts is not a perfect record."""
+    return above / (below.where(below != 0) if hasattr(below, "where") else below)
+
+
+_OPERATORS: dict[type[ast.AST], Callable[[Any, Any], Any]] = {
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: divide,
+}
+
+
+@dataclass(frozen=True)
+class Formula:
+    tree: ast.expr
+    terms: tuple[tuple[str, str], ...]
+    """Each kind and column."""
+
+    @property
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(column for _, column in self.terms))
+
+    def of_kind(self, *kinds: str) -> list[str]:
+        return [column for kind, column in self.terms if kind in kinds]
+
+    def evaluate(self, lookup: Lookup) -> "Series":
+        return _evaluate(self.tree, lookup)
+
+
+@cache
+def parse(text: str) -> Formula:
+    """Raises ValueError, saying why, for anything but a formula."""
+    if len(text) > MAX_LENGTH:
+        raise ValueError(f"a formula may have at most {MAX_LENGTH} characters")
+    terms: dict[tuple[str, str], float] = {}
+    try:
+        tree = ast.parse(text.strip(), mode="eval").body
+        # Distinct irrational stand-ins: only a denominator that is always zero comes out as zero.
+        _evaluate(tree, lambda *term: terms.setdefault(term, (len(terms) + 2.1) ** 0.37))
+    except (SyntaxError, RecursionError, MemoryError) as error:
+        raise ValueError(f"cannot read the formula {text!r}; put odd headers in quotes") from error
+    except ZeroDivisionError as error:
+        raise ValueError(f"the formula {text!r} divides by zero") from error
+    if not terms:
+        raise ValueError(f"the formula {text!r} names no column")
+    return Formula(tree, tuple(terms))
+
+
+def _evaluate(node: ast.expr, lookup: Lookup) -> Any:
+    match node:
+        case ast.Name(id=column) | ast.Constant(value=str(column)):
+            return lookup("sum", column)
+        case ast.Constant(value=int(number) | float(number)):
+            return number
+        case ast.UnaryOp(op=ast.USub(), operand=operand):
+            return -_evaluate(operand, lookup)
+        case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
+            return _OPERATORS[type(op)](_evaluate(left, lookup), _evaluate(right, lookup))
+        case ast.Call(
+            func=ast.Name(id="rate" | "mean" as kind),
+            args=[ast.Name(id=column) | ast.Constant(value=str(column))],
+            keywords=[],
+        ):
+            return lookup(kind, column)
+    raise ValueError(
+        f"`{ast.unparse(node)}` is not allowed; use columns, numbers, + - * /, rate() and mean()"
+    )
+
+
+def columns_needed(formulas: Mapping[str, Formula]) -> list[str]:
+    names = [column for formula in formulas.values() for column in formula.columns]
+    averaged = any(formula.of_kind("rate", "mean") for formula in formulas.values())
+    return sorted({*names, *([TRAFFIC] if averaged else [])})

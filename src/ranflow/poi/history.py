@@ -1,0 +1,72 @@
+"""What one period's grades remember of earlier ones: silent cells, and the recent scores."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+RECENT_PERIODS = 8
+DECAY = 0.7
+MEDIAN_OF = 5
+RECENT = ["score", "level", "median", "volatility"]
+
+
+@dataclass(frozen=True)
+class Memory:
+    """`age` counts periods back from the one being graded."""
+
+    served: pd.DataFrame
+    """`poi`, `cell`, `age` and the POI's `score`, when each cell was last in service."""
+    scores: pd.DataFrame
+    """`poi`, `age` and `score`, of typical periods only."""
+
+    @classmethod
+    def blank(cls) -> "Memory":
+        served = pd.DataFrame(columns=["poi", "cell", "age", "score"])
+        served = served.astype({"poi": "str", "cell": "str", "age": int, "score": float})
+        return cls(served, served.drop(columns="cell"))
+
+    def aged(self, periods: int, silent_periods: int) -> "Memory":
+        """A cell that has been silent for longer than `silent_periods` counts as retired."""
+        served = self.served.assign(age=self.served["age"] + periods)
+        scores = self.scores.assign(age=self.scores["age"] + periods)
+        return Memory(
+            served[served["age"] <= silent_periods], scores[scores["age"] < RECENT_PERIODS]
+        )
+
+    def silent(self, active: pd.Index) -> pd.DataFrame:
+        return self.served[~self.served["cell"].isin(active)]
+
+    def with_period(
+        self, serving: pd.DataFrame, active: pd.Index, scores: pd.Series, typical: pd.Series
+    ) -> "Memory":
+        serving = serving.loc[serving["cell"].isin(active), ["poi", "cell"]]
+        serving = serving.assign(age=0, score=serving["poi"].map(scores).astype(float))
+        latest = scores[typical].dropna().rename("score").reset_index().assign(age=0)
+        return Memory(pd.concat([self.silent(active), serving]), pd.concat([self.scores, latest]))
+
+    def recent(self, scores: pd.Series) -> pd.DataFrame:
+        """`RECENT` by POI: this score, and the weighted mean, median and jumpiness of the last few."""
+        past = self.scores.pivot(index="poi", columns="age", values="score")
+        past = past.reindex(index=scores.index, columns=range(RECENT_PERIODS))
+        past[0] = scores
+
+        def weighted_mean(frame: pd.DataFrame) -> pd.Series:
+            weights = DECAY ** np.arange(frame.shape[1])
+            return (frame * weights).sum(axis=1, min_count=1) / (frame.notna() * weights).sum(
+                axis=1
+            )
+
+        columns = {
+            "score": scores,
+            "level": weighted_mean(past),
+            "median": past.iloc[:, :MEDIAN_OF].median(axis=1),
+            "volatility": weighted_mean(past.diff(axis=1).abs()),
+        }
+        return pd.DataFrame(columns)
+
+
+def capped(scores: pd.Series, silent: pd.DataFrame) -> pd.Series:
+    """A silent cell takes its failures with it, so its POIs score no higher than before it fell."""
+    caps = silent.groupby("poi")["score"].min().reindex(scores.index)
+    return scores.mask(caps < scores, caps)

@@ -1,0 +1,49 @@
+"""One period's KPIs for each POI, and for each cell that serves it."""
+
+from collections.abc import Mapping, Sequence
+
+import pandas as pd
+
+from ranflow.poi import sums
+from ranflow.poi.formulas import Formula
+from ranflow.poi.membership import ALL_PLACES
+
+SAMPLED = ["mr_samples", "mr_covered"]
+
+
+def member_kpis(
+    members: pd.DataFrame,
+    cells: pd.DataFrame,
+    counts: pd.DataFrame,
+    formulas: Mapping[str, Formula],
+    pois: Sequence[str],
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Every formula by POI, and for each row of `members`.
+
+    With no `pois`, cells or sites are the units, and all of a cell's samples are its unit's.
+    """
+    parts = sums.sum_columns(cells).reindex(members["cell"]).set_axis(members.index)
+    parts = parts.mul(members["weight"], axis=0)
+    index = pd.Index(pois or sorted(set(members["poi"])), name="poi", dtype="str")
+
+    def by_poi(frame: pd.DataFrame) -> pd.DataFrame:
+        return sums.values(frame.groupby(members["poi"]).sum(min_count=1).reindex(index), formulas)
+
+    # Samples measure coverage in the place itself, so they go before a cell's own histogram.
+    pairs = pd.MultiIndex.from_frame(
+        members.assign(**{} if pois else {"poi": ALL_PLACES})[["poi", "cell"]]
+    )
+    sampled = counts.groupby(["poi", "cell"])[SAMPLED].sum().reindex(pairs).set_axis(members.index)
+    counted = members["membership"].isin(["mdt", "mdt+mr", "cell", "site"])
+    sampled = sums.addends(sampled.where(counted, axis=0).assign(hours=1.0), formulas)
+    return (
+        by_poi(sampled).fillna(by_poi(parts)),
+        sums.values(sampled, formulas).fillna(sums.values(parts, formulas)),
+    )
+
+
+def about_pois(members: pd.DataFrame, cells: pd.DataFrame, period_hours: int) -> pd.DataFrame:
+    """By POI: the source of its `membership`, and `completeness`, the share of it that reported."""
+    reported = members["cell"].map(cells["hours"] / period_hours).fillna(0).clip(upper=1)
+    groups = members.assign(completeness=members["contribution"] * reported).groupby("poi")
+    return groups.agg(membership=("membership", "first"), completeness=("completeness", "sum"))

@@ -1,0 +1,111 @@
+"""Which cells serve each POI in one period, and how much of each cell is the POI's."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import shapely
+
+from ranflow.poi.params import Membership
+from ranflow.radio.sectors import sector_outlines
+
+COVERED_DBM = -110
+ALL_PLACES = ""
+"""The `poi` of the counts that take all of a cell's samples, wherever they lie."""
+COUNTS = ["samples", "mr_samples", "mr_covered"]
+MEMBER_COLUMNS = ["poi", "cell", "contribution", "weight", "membership"]
+
+
+@dataclass(frozen=True)
+class Network:
+    outlines: pd.DataFrame
+    links: pd.DataFrame
+    cells: pd.DataFrame
+
+    @property
+    def pois(self) -> list[str]:
+        return sorted({*self.outlines["poi"], *self.links["poi"]})
+
+
+def count_samples(samples: pd.DataFrame, outlines: pd.DataFrame) -> pd.DataFrame:
+    """By `poi`, `cell` and `mdt`: the samples, those with an RSRP, and those that are covered."""
+    points = shapely.points(samples["longitude"].to_numpy(), samples["latitude"].to_numpy())
+    polygons = shapely.from_wkb(outlines["wkb"].to_numpy())
+    place, sample = shapely.STRtree(points).query(polygons, predicate="intersects")
+    rsrp = samples["rsrp_dbm"]
+    each = samples[["cell", "mdt"]].assign(
+        samples=1, mr_samples=rsrp.notna(), mr_covered=rsrp >= COVERED_DBM
+    )
+    inside = each.iloc[sample].assign(poi=outlines["poi"].array[place])
+    both = pd.concat([inside, each.assign(poi=ALL_PLACES)])
+    return both.groupby(["poi", "cell", "mdt"], as_index=False)[COUNTS].sum()
+
+
+def no_samples() -> pd.DataFrame:
+    types = {"poi": "str", "cell": "str", "mdt": bool} | dict.fromkeys(COUNTS, int)
+    return pd.DataFrame(columns=list(types)).astype(types)
+
+
+def members(
+    cells: pd.DataFrame, counts: pd.DataFrame, network: Network, settings: Membership
+) -> pd.DataFrame:
+    """A row for each POI and serving cell, from the best source that the POI has.
+
+    `contribution` is the cell's share of the POI, `weight` the POI's share of the cell, and
+    `membership` names the source. `cells` is the period's, as `cell_sums` gives them.
+    """
+    if not network.pois:
+        return _own_units(cells, settings)
+    active = network.cells[network.cells["cell"].isin(cells.index[cells["active"]])]
+    sources = {
+        "mdt": lambda _: _sampled(counts[counts["mdt"]], settings.min_samples),
+        "mdt+mr": lambda _: _sampled(counts, settings.min_samples),
+        "table": lambda _: network.links.assign(
+            amount=lambda t: t["share"], weight=lambda t: t["share"]
+        ),
+        "geometry": lambda left: _overlapping(active, network.outlines, left),
+    }
+    found, left = [], set(network.pois)
+    for name, source in sources.items():
+        if left:
+            pairs = source(left).loc[lambda frame: frame["poi"].isin(left)]
+            found.append(pairs.assign(membership=name))
+            left.difference_update(pairs["poi"])
+    pairs = pd.concat(found).sort_values(["poi", "cell"], ignore_index=True)
+    pairs["contribution"] = pairs["amount"] / pairs.groupby("poi")["amount"].transform("sum")
+    if settings.weighting == "whole":
+        pairs["weight"] = 1.0
+    return pairs[MEMBER_COLUMNS].astype({"poi": "str", "cell": "str"})
+
+
+def _own_units(cells: pd.DataFrame, settings: Membership) -> pd.DataFrame:
+    pairs = cells.reset_index()
+    poi = pairs[settings.without_places].fillna(pairs["cell"])
+    return pairs.assign(
+        poi=poi,
+        contribution=1 / poi.groupby(poi).transform("size"),
+        weight=1.0,
+        membership=np.where(poi == pairs["site"], "site", "cell"),
+    )[MEMBER_COLUMNS]
+
+
+def _sampled(counts: pd.DataFrame, least: int) -> pd.DataFrame:
+    pairs = counts.groupby(["poi", "cell"], as_index=False).agg(amount=("samples", "sum"))
+    totals = pairs[pairs["poi"] == ALL_PLACES].set_index("cell")["amount"]
+    pairs["weight"] = pairs["amount"] / pairs["cell"].map(totals)
+    return pairs[pairs.groupby("poi")["amount"].transform("sum") >= least]
+
+
+def _overlapping(cells: pd.DataFrame, outlines: pd.DataFrame, pois: set[str]) -> pd.DataFrame:
+    outlines = outlines[outlines["poi"].isin(pois)]
+    polygons = shapely.from_wkb(outlines["wkb"].to_numpy())
+    sectors = sector_outlines(*cells[["longitude", "latitude", "azimuth_deg"]].to_numpy(float).T)
+    place, cell = shapely.STRtree(sectors).query(polygons, predicate="intersects")
+    area = shapely.area(shapely.intersection(polygons[place], sectors[cell]))
+    pairs = {
+        "poi": outlines["poi"].array[place],
+        "cell": cells["cell"].array[cell],
+        "amount": area,
+        "weight": area / shapely.area(sectors[cell]),
+    }
+    return pd.DataFrame(pairs)[area > 0]

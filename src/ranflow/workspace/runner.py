@@ -1,0 +1,49 @@
+"""Runs one stage of `dvc.yaml` in the current folder."""
+
+from collections.abc import Mapping
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from ranflow.errors import InputError
+from ranflow.pipeline.cache import PartitionCache
+from ranflow.pipeline.files import write_bytes, write_json
+from ranflow.pipeline.fingerprints import code_digest
+from ranflow.pipeline.stage import Stage
+from ranflow.workspace.params import load_params, read_yaml
+from ranflow.workspace.tracks import TRACKS, module_of, stage_names
+
+CACHE = Path(".ranflow/cache")
+PIPELINE = Path("dvc.yaml")
+
+
+def run_stage(name: str) -> None:
+    params, module = load_params(), module_of(name)
+    if name not in (stages := stage_names()):
+        raise InputError(name, "there is no such stage", f"Choose from {', '.join(stages)}.")
+    stage = Stage(name, params, PartitionCache(CACHE / name, code_digest(module)))
+    track = name.rpartition("-")[0]
+    if not track:
+        import_module(module).run(stage)
+    elif TRACKS[track].has_data():
+        import_module(module).run(stage, getattr(params, track))
+    else:
+        _write_empty_outputs(read_yaml(PIPELINE)["stages"][name])
+        stage.say("no data")
+    stage.cache.prune()
+
+
+def outputs_of(definition: Mapping[str, Any], *kinds: str) -> list[Path]:
+    """The paths under these keys of a stage in `dvc.yaml`, with or without options."""
+    listed = [one for kind in kinds for one in definition.get(kind, [])]
+    return [Path(one if isinstance(one, str) else next(iter(one))) for one in listed]
+
+
+def _write_empty_outputs(definition: Mapping[str, Any]) -> None:
+    for path in outputs_of(definition, "outs", "metrics", "plots"):
+        if path.suffix == ".json":
+            write_json(path, {"status": "no data"})
+        elif path.suffix:
+            write_bytes(path, b"")
+        else:
+            path.mkdir(parents=True, exist_ok=True)

@@ -1,0 +1,26 @@
+"""The front page, with a section for each track."""
+
+from pathlib import Path
+
+from ranflow.pipeline.files import write_bytes
+from ranflow.pipeline.raw import RAW
+from ranflow.pipeline.stage import Stage
+from ranflow.poi import summary as poi
+from ranflow.report.pages import render
+from ranflow.report.sections import Answer, TrackSection
+from ranflow.workspace.tracks import TRACKS
+
+INDEX = Path("reports/index.html")
+SECTIONS = {"poi": poi.section}
+
+
+def run(stage: Stage) -> None:
+    sections = []
+    for name, track in TRACKS.items():
+        folders = " and ".join((RAW / folder).as_posix() for folder in track.needs)
+        empty = TrackSection(
+            track.title, answers=[Answer(f"It needs files in {folders}", "No data")]
+        )
+        sections.append(SECTIONS[name]() if track.has_data() else empty)
+    write_bytes(INDEX, render("index.html", sections=sections).encode())
+    stage.say(f"open {INDEX}")
