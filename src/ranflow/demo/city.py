@@ -1,4 +1,4 @@
-"""The city's ground, buildings, cells and places. Positions are metres from its south-west corner."""
+"""The city's ground, buildings, cells and places, in metres from its south-west corner."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -78,7 +78,8 @@ def build_links(city: City) -> Links:
         + SHADOWING_DB * at(shadowing, x_m, y_m)
     )
     return Links(
-        *spots.T,
+        spots[:, 0],
+        spots[:, 1],
         np.concatenate([inside, np.full(len(inside), OUTSIDE)]),
         cell,
         loss_db,

@@ -101,14 +101,15 @@ def _counters(service: Service, wear: Floats, rng: np.random.Generator) -> dict[
         return (base * wear + by_radio + by_load * overload).clip(0, 0.5)
 
     counters: dict[str, Floats | Ints] = {}
-    for name, per_user, failure in [
+    procedures: list[tuple[str, Floats | float, Floats]] = [
         ("rrc", 110, failing(0.001, 0.015 * weak, 0.02)),
         ("erab", 150, failing(0.0008, 0.006 * weak, 0.015)),
         ("volte", 4, failing(0.001, 0.01 * weak, 0.01)),
         ("intra_ho", 12, failing(0.003, 0.02 * noisy, 0.005)),
         ("inter_ho", 30, failing(0.006, 0.04 * noisy + 0.02 * weak, 0.01)),
         ("srvcc", 0.1 + 2 * weak, failing(0.02, 0.1 * weak, 0)),
-    ]:
+    ]
+    for name, per_user, failure in procedures:
         attempts = counters[f"{name}_att"] = rng.poisson(per_user * users)
         counters[f"{name}_succ"] = rng.binomial(attempts, 1 - failure)
     counters["context_succ"] = counters["rrc_succ"]

@@ -20,6 +20,7 @@ LEAST_PERIODS = 4
 LEAST_SHIFT_SIGMA = 0.25
 LEAST_MISSING_SHARE = 0.1
 LEAST_ROW_SHARE = 0.1
+LEAST_ERROR_SHARE = 0.25
 
 Role = Literal["input", "prediction", "error"]
 
@@ -86,13 +87,15 @@ class Reference:
                     f"{self.rows[name].isna().mean():.0%} in training"
                 )
                 findings.append(Finding("data missing", name, severity, said))
-            shift = self._severity(f"{name} level", now, LEAST_SHIFT_SIGMA)
             if one.role == "error":
-                shift = max(shift, 0)
+                least = LEAST_ERROR_SHARE * self.rows[name].mean()
+                shift, average = max(self._severity(f"{name} level", now, least), 0), "mean"
+            else:
+                shift, average = self._severity(f"{name} level", now, LEAST_SHIFT_SIGMA), "median"
             severities[name] = abs(shift)
             said = (
-                f"{name} {'rose' if shift > 0 else 'fell'}: median {values.median():.5g}, "
-                f"against {self.rows[name].median():.5g} in training"
+                f"{name} {'rose' if shift > 0 else 'fell'}: {average} {values.agg(average):.5g}, "
+                f"against {self.rows[name].agg(average):.5g} in training"
             )
             findings.append(Finding(_kind(one, rose=shift > 0), name, abs(shift), said))
         alerts = [finding for finding in findings if finding.severity > 1]
@@ -102,7 +105,9 @@ class Reference:
         statistics = {"rows": float(len(rows))}
         for one in self.watched:
             values = rows[one.column]
-            level = pd.Series(_normal_scores(self._sorted[one.column], values.dropna().to_numpy()))
+            level = values.dropna()
+            if one.role != "error":  # the few large errors are the ones that count
+                level = pd.Series(_normal_scores(self._sorted[one.column], level.to_numpy()))
             statistics[f"{one.column} level"] = level.mean()
             if one.role == "input":
                 statistics[f"{one.column} missing"] = values.isna().mean()

@@ -93,7 +93,7 @@ def stop_if_too_many_set_aside(files: Sequence[CheckedFile], limit: float, param
         rows = sum(file.rows[period] if period else sum(file.rows.values()) for file in group)
         if bad > limit * rows:
             worst = max(group, key=lambda file: file.set_aside.get(period, 0))
-            reasons = worst.set_aside_rows().loc[lambda frame: frame["period"] == period]
+            reasons = worst.set_aside_rows().groupby("period").get_group(period)
             first = reasons[reasons["reason"] == reasons["reason"].mode()[0]].iloc[0]
             raise InputError(
                 location(worst.path, first["sheet"], first["line"]),

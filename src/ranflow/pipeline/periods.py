@@ -49,7 +49,7 @@ class Chosen:
 
 
 def choose(window: Window, usable: Sequence[str], length: Length) -> Chosen:
-    """The window's periods among the sorted `usable` ones. A period counts only if wholly inside."""
+    """The window's periods among the sorted `usable` ones. Each must lie wholly inside it."""
     later = [period for period in usable if first_day(period) >= (window.start or date.min)]
     if window.end:
         inside = [period for period in later if last_day(period) <= window.end]

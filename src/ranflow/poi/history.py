@@ -46,7 +46,7 @@ class Memory:
         return Memory(pd.concat([self.silent(active), serving]), pd.concat([self.scores, latest]))
 
     def recent(self, scores: pd.Series) -> pd.DataFrame:
-        """`RECENT` by POI: this score, and the weighted mean, median and jumpiness of the last few."""
+        """`RECENT` by POI: this score, and the last few's weighted mean, median and jumpiness."""
         past = self.scores.pivot(index="poi", columns="age", values="score")
         past = past.reindex(index=scores.index, columns=range(RECENT_PERIODS))
         past[0] = scores

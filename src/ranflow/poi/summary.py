@@ -68,7 +68,7 @@ def _grades(rows: pd.DataFrame, features: Mapping[str, Any], kpis: Mapping[str, 
     )
     sources = ", ".join(f"{name} ({n:,})" for name, n in rows["membership"].value_counts().items())
     details = [
-        f"Scored on {len(scored)} KPIs, against {spans(reference['periods']) or 'provisional data'}",
+        f"Scored on {len(scored)} KPIs, against {spans(reference['periods']) or 'partial data'}",
         f"Membership from {sources}",
     ]
     if reference["missing"]:

@@ -41,7 +41,8 @@ def inspect_file(path: Path, options: InputOptions) -> Inspection:
 
     tables = [Columns(table, options) for table in read_tables(path)]
     kind = min(map(_kind, tables), key=list(KINDS).index)
-    problems, frames, recognised = [], [], {}
+    problems, frames = [], []
+    recognised: dict[str, list[str]] = {}
     for columns in tables:
         if _kind(columns) != kind:
             problems.append(f"sheet {columns.table.sheet} holds no {kind} and is passed over")

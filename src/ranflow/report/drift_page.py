@@ -38,11 +38,13 @@ def drift_page(
     drawn = {name: re.sub(r"[^\w .%-]", "_", name) for name in severities if current[name].count()}
     page = ""
     if drawn:
-        frames = [
+        reference, current = [
             frame[list(drawn)].iloc[:: 1 + len(frame) // DRAWN_ROWS].rename(columns=drawn)
             for frame in (reference, current)
         ]
-        page = _evidently_page(*frames, {safe: severities[name] for name, safe in drawn.items()})
+        page = _evidently_page(
+            reference, current, {safe: severities[name] for name, safe in drawn.items()}
+        )
     # Of Evidently's scripts, the first holds the data and the last draws it.
     scripts = re.findall(r"<script>(.*?)</script>", page, re.DOTALL)
     ids: dict[str, str] = {}

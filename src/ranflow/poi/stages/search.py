@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from ranflow.arrays import Arrays
 from ranflow.learn.kernel_pca import KernelPCA
 from ranflow.pipeline import store
 from ranflow.pipeline.checkpoints import Checkpoint
@@ -35,7 +36,8 @@ def run(stage: Stage, params: PoiParams) -> None:
         seed,
     )
 
-    parts, curves = {}, {}
+    parts: dict[str, Arrays] = {}
+    curves = {}
     for task in TASKS:
         checkpoint = Checkpoint(stage, (task, inputs))
         searches = search(task, rows, reducer, params, seed, dict(checkpoint.searches), checkpoint)
