@@ -66,7 +66,8 @@ poi:
     good_cqi:
       {formula: cqi_good / cqi_reports, better: high, weight: 1, target: null, group: coverage}
     mr_coverage:
-      {formula: mr_covered / mr_samples, better: high, weight: 1, target: 0.9, group: coverage}
+      {formula: mr_covered / mr_samples, better: high, weight: 1, target: 0.9,
+       failures: mr_samples - mr_covered, group: coverage}
 
   validation:
     tolerance_share: 0.02      # successes may pass attempts by this share...

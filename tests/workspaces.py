@@ -1,6 +1,10 @@
 """A workspace to test in. DVC decides for real what to run, but the stages run in this process."""
 
+import os
+import re
 import shlex
+import subprocess
+import sys
 from contextlib import chdir
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +17,18 @@ from ruamel.yaml import YAML
 from ranflow.pipeline.files import read_json
 from ranflow.workspace.create import create_workspace
 from ranflow.workspace.runner import run_stage
+
+ROOT = Path(__file__).parents[1]
+GIT_IDENTITY = {
+    f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
+}
+
+
+def params_in_manual(page, heading):
+    """The first YAML example under a heading, in the form that `Workspace.set` takes."""
+    text = (ROOT / "docs" / page).read_text(encoding="utf-8").split(f"## {heading}")[1]
+    sections = YAML(typ="safe").load(re.search(r"```yaml(.*?)```", text, re.DOTALL)[1])
+    return {f"{name}.{key}": one for name, keys in sections.items() for key, one in keys.items()}
 
 
 @dataclass
@@ -54,6 +70,18 @@ class Workspace:
             except ReproductionError as error:
                 raise error.__cause__ from None
         return [name for name in ran if name != "setup"]
+
+    def run(self, *command):
+        """A command of the installed environment, as a user would run it. Returns its output."""
+        path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+        env = (
+            os.environ
+            | GIT_IDENTITY
+            | {"PATH": path, "PREFECT_HOME": str(self / ".ranflow/prefect")}
+        )
+        ran = subprocess.run(command, cwd=self.root, env=env, capture_output=True, text=True)
+        assert ran.returncode == 0, ran.stdout + ran.stderr
+        return ran.stdout + ran.stderr
 
     def json(self, relative):
         return read_json(self / relative)

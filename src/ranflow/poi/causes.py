@@ -11,6 +11,7 @@ MOST_KPIS = MOST_CELLS = 3
 NOTABLE_SIGMA = -1.0
 # A low grade names its KPIs even if none is notable, but not those that barely matter.
 LEAST_SHARE_OF_WORST = 0.2
+NOTES = ["causes", "cells", "missed_targets", "silent_cells"]
 COLUMNS = [
     *("poi", "kpi", "group", "value", "reference", "sigma"),
     *("cell", "contribution", "cell_value", "failures"),
@@ -60,13 +61,23 @@ def causes(
 def in_words(table: pd.DataFrame) -> pd.DataFrame:
     """By POI: its `causes`, and the `cells` behind the first."""
     each = table.drop_duplicates(["poi", "kpi"])
-    kpis = [f"{row.kpi} {row.value:.5g} (usual {row.reference:.5g})" for row in each.itertuples()]
+    kpis = [
+        f"{row.kpi} {_brief(row.value)} (reference {_brief(row.reference)})"
+        for row in each.itertuples()
+    ]
     first = table[table["kpi"] == table.groupby("poi")["kpi"].transform("first")]
     cells = [
         row.cell if pd.isna(row.failures) else f"{row.cell} ({row.failures:,.0f} failures)"
         for row in first.itertuples()
     ]
     return pd.DataFrame({"causes": listed(each["poi"], kpis), "cells": listed(first["poi"], cells)})
+
+
+def _brief(value: float) -> str:
+    """Three digits, counted for a success rate from where it falls short of 1."""
+    if 0.9 < value < 1:
+        return f"{value:.5f}"
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3g}"
 
 
 def listed(pois: pd.Series, texts: list[str] | pd.Series) -> pd.Series:

@@ -6,15 +6,11 @@ import pandas as pd
 
 from ranflow.poi import causes, history
 from ranflow.poi.completeness import LEAST_CELL_SHARE, hours_in
-from ranflow.poi.grading import Scale, grades
+from ranflow.poi.grading import Scale, Z, grades
 from ranflow.poi.history import Memory
 from ranflow.poi.kpis import about_pois, member_kpis
 from ranflow.poi.membership import Network, members
 from ranflow.poi.params import PoiParams
-
-Z = "z."
-"""Starts the name of a standardised KPI."""
-NOTES = ["causes", "cells", "missed_targets", "silent_cells"]
 
 
 @dataclass(frozen=True)
@@ -80,7 +76,7 @@ def grade(
     )
     rows = rows.join(causes.in_words(table))
     rows["silent_cells"] = causes.listed(quiet["poi"], quiet["cell"])
-    rows[NOTES] = rows[NOTES].astype("str").fillna("")
+    rows[causes.NOTES] = rows[causes.NOTES].astype("str").fillna("")
 
     held = scores < scale.scores(rows)
     ungraded = scores.isna()

@@ -6,6 +6,7 @@ name goes in quotes.
 """
 
 import ast
+import math
 import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -51,6 +52,22 @@ class Formula:
     def evaluate(self, lookup: Lookup) -> "Series":
         return _evaluate(self.tree, lookup)
 
+    def grows_with_rows(self) -> bool:
+        """Whether twice the rows, all alike, would give another value."""
+
+        def value(rows: int) -> float:
+            def lookup(kind: str, column: str) -> float:
+                return _stand_in(self.terms.index((kind, column))) * (rows if kind == "sum" else 1)
+
+            return _evaluate(self.tree, lookup)
+
+        return not math.isclose(value(1), value(2))
+
+
+def _stand_in(number: int) -> float:
+    """Irrational and distinct, so that only a difference that is always zero comes out as zero."""
+    return (number + 2.1) ** 0.37
+
 
 @cache
 def parse(text: str) -> Formula:
@@ -60,8 +77,7 @@ def parse(text: str) -> Formula:
     terms: dict[tuple[str, str], float] = {}
     try:
         tree = ast.parse(text.strip(), mode="eval").body
-        # Distinct irrational stand-ins: only a denominator that is always zero comes out as zero.
-        _evaluate(tree, lambda *term: terms.setdefault(term, (len(terms) + 2.1) ** 0.37))
+        _evaluate(tree, lambda *term: terms.setdefault(term, _stand_in(len(terms))))
     except (SyntaxError, RecursionError, MemoryError) as error:
         raise ValueError(f"cannot read the formula {text!r}; put odd headers in quotes") from error
     except ZeroDivisionError as error:

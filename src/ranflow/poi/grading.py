@@ -10,6 +10,8 @@ from ranflow.arrays import Floats, Ints
 from ranflow.poi.params import Kpi
 
 GRADES = ("low", "mid", "high")
+Z = "z."
+"""Starts the name of a standardised KPI's column."""
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ import pandas as pd
 
 RECENT_PERIODS = 8
 DECAY = 0.7
-MEDIAN_OF = 5
+MEDIAN_OF = 3
+CLIP_STEPS = 3
 RECENT = ["score", "level", "median", "volatility"]
 
 
@@ -57,11 +58,16 @@ class Memory:
                 axis=1
             )
 
+        # An outage, or the time before a new site opened, should not drag on for weeks.
+        median, steps = past.iloc[:, :MEDIAN_OF].median(axis=1), past.diff(axis=1).abs()
+        usual_step = steps.median(axis=1)
+        reach = (CLIP_STEPS * (usual_step + usual_step.median()) / 2).fillna(np.inf)
+        near = past.clip(median - reach, median + reach, axis=0)
         columns = {
             "score": scores,
-            "level": weighted_mean(past),
-            "median": past.iloc[:, :MEDIAN_OF].median(axis=1),
-            "volatility": weighted_mean(past.diff(axis=1).abs()),
+            "level": weighted_mean(near),
+            "median": median,
+            "volatility": weighted_mean(steps.clip(upper=reach, axis=0)),
         }
         return pd.DataFrame(columns)
 

@@ -9,8 +9,7 @@ import pandas as pd
 from ranflow.arrays import Arrays, Floats, Ints
 from ranflow.learn.genetic_mlp import GeneticMLPClassifier
 from ranflow.learn.kernel_pca import KernelPCA
-from ranflow.poi.features import Z
-from ranflow.poi.grading import GRADES, grade_numbers
+from ranflow.poi.grading import GRADES, Z, grade_numbers
 from ranflow.poi.history import RECENT
 from ranflow.poi.trend import Trend
 

@@ -10,9 +10,17 @@ from ranflow.poi.formulas import Formula, parse
 
 RESERVED = {
     *("period", "poi", "score", "grade", "provisional", "membership", "completeness", "model"),
-    *("causes", "cells", "missed_targets", "missing_kpis", "silent_cells", "simulated", "error"),
-    *("p_low", "p_mid", "p_high", "next_period", "in_training", "usable", "low", "rows"),
-    *("level", "median", "volatility", "next_score", "next_grade"),
+    *(
+        "causes",
+        "cells",
+        "missed_targets",
+        "missing_kpis",
+        "silent_cells",
+        "simulated",
+        "forecast_error",
+    ),
+    *("p_low", "p_mid", "p_high", "next_period", "in_training", "usable", "rows", "cell"),
+    *("level", "median", "volatility", "next_score", "next_grade", "contribution", "weight"),
 }
 ROW_FIELDS = {"time", "cell", "site", "file", "sheet", "line", "simulated", "hours"}
 
@@ -20,6 +28,15 @@ ROW_FIELDS = {"time", "cell", "site", "file", "sheet", "line", "simulated", "hou
 def _checked_formula(text: str) -> str:
     if taken := ROW_FIELDS.intersection(parse(text).columns):
         raise ValueError(f"'{taken.pop()}' cannot be used in a formula")
+    return text
+
+
+def _checked_ratio(text: str) -> str:
+    if parse(text).grows_with_rows():
+        raise ValueError(
+            f"`{text}` is a sum, which would grade a POI by its size. Divide it by another, or "
+            "write rate(COLUMN) or mean(COLUMN) for a column that is already a ratio"
+        )
     return text
 
 
@@ -33,7 +50,7 @@ FormulaText = Annotated[str, AfterValidator(_checked_formula)]
 
 
 class Kpi(Section):
-    formula: FormulaText
+    formula: Annotated[FormulaText, AfterValidator(_checked_ratio)]
     better: Literal["high", "low"]
     weight: float = Field(1, ge=0)
     target: float | None = None

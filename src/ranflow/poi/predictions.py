@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from ranflow.poi import metrics
-from ranflow.poi.features import NOTES
+from ranflow.poi.causes import NOTES
 from ranflow.poi.grading import GRADES, grade_numbers
 
 if TYPE_CHECKING:
@@ -21,11 +21,11 @@ GRADE_COLUMNS = [
 def predicted(
     model: "Model | None", rows: pd.DataFrame, before: pd.DataFrame | None
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """The rows with `PROBABILITIES` and `error`, and the period's tallies for the metrics.
+    """The rows with `PROBABILITIES` and `forecast_error`, and the period's tallies for the metrics.
 
-    `before` holds the rows of the period just before. `error` is the Brier score of its forecast.
+    `before` holds the rows of the period just before. The error is its forecast's Brier score.
     """
-    rows = rows.assign(**dict.fromkeys([*PROBABILITIES, "error"], float("nan")))
+    rows = rows.assign(**dict.fromkeys([*PROBABILITIES, "forecast_error"], float("nan")))
     scored, usable = rows["score"].notna(), rows[rows["usable"]]
     tallies: dict[str, Any] = {}
     if model is None or not scored.any():
@@ -43,5 +43,7 @@ def predicted(
         forecasts, scores = model.forecasts(before), before["score"].to_numpy()
         grades = grade_numbers(scores, model.cut_sigma)
         tallies["next_period"] = metrics.tally(forecasts, scores, grades, actual)
-        rows.loc[outcomes.index, "error"] = metrics.brier_scores(forecasts["model"], actual)
+        rows.loc[outcomes.index, "forecast_error"] = metrics.brier_scores(
+            forecasts["model"], actual
+        )
     return rows, tallies

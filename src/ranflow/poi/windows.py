@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import pandas as pd
 
 from ranflow.pipeline.periods import shifted
-from ranflow.poi.features import Z
+from ranflow.poi.grading import Z
 from ranflow.poi.history import RECENT
 
 LEAST_PAIRS = 30

@@ -107,7 +107,9 @@ def _read_workbook(path: Path) -> list[Table]:
     tables = []
     with CalamineWorkbook.from_path(path) as workbook:
         for sheet in workbook.sheet_names:
-            rows = workbook.get_sheet_by_name(sheet).to_python(skip_empty_area=False)
+            rows = workbook.get_sheet_by_name(sheet, load_merged_cells=False).to_python(
+                skip_empty_area=False
+            )
             top = [[str(cell).strip() for cell in row] for row in rows[:HEADER_WITHIN]]
             if (at := _header_row(top)) is None:
                 continue

@@ -7,6 +7,7 @@ from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ranflow.report.pages import render
@@ -66,6 +67,9 @@ def _evidently_page(
     from evidently.legacy.calculations.stattests import StatTest, register_stattest
     from evidently.legacy.core import ColumnType
     from evidently.presets import DataDriftPreset
+    from plotly.io import templates
+
+    templates.default = "none"  # the usual one is copied into every chart, at 0.8 MB a page
 
     def verdict(_: pd.Series, column: pd.Series, __: object, limit: float) -> tuple[float, bool]:
         return severities[column.name], severities[column.name] > limit
@@ -84,5 +88,6 @@ def _evidently_page(
         Dataset.from_pandas(frame.reset_index(drop=True), definition)
         for frame in (current, reference)
     ]
-    snapshot = Report([DriftTable(method=test.name)]).run(*datasets)
+    with np.errstate(invalid="ignore"):  # it correlates the columns, and one may be constant
+        snapshot = Report([DriftTable(method=test.name)]).run(*datasets)
     return str(snapshot.get_html_str(as_iframe=False))

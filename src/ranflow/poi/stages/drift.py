@@ -20,7 +20,7 @@ def run(stage: Stage, _: PoiParams) -> None:
         *(Watched(name, better=better) for name, better in index["kpis"].items()),
         Watched("score", better="high"),
         Watched("p_low", "prediction"),
-        Watched("error", "error"),
+        Watched("forecast_error", "error"),
     ]
 
     def rows(periods: list[str], note: str = "") -> Rows:

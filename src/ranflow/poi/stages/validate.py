@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from ranflow.errors import InputError
 from ranflow.pipeline.cache import Entry
 from ranflow.pipeline.files import read_json, write_bytes, write_json
 from ranflow.pipeline.frames import read_frame, write_csv
@@ -84,6 +85,8 @@ def _counter_periods(
     stage: Stage, params: PoiParams, counters: Sequence[CheckedFile]
 ) -> dict[str, dict[str, Any]]:
     files_of, formulas = by_period(counters), params.formulas()
+    if not files_of:
+        raise InputError(counters[0].path, "no row of any file can be used", "Export them again.")
     terms = {name: formula.terms for name, formula in formulas.items()}
     lone_interval_s = interval_s([file.first_time for file in counters])
     tallies = {}

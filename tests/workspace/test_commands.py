@@ -1,0 +1,59 @@
+"""DVC's and Prefect's own commands, in processes of their own."""
+
+import json
+import shutil
+import sqlite3
+import sys
+from contextlib import closing
+
+import pytest
+
+from tests.poi.small import QUICK, day, drop
+from tests.workspaces import ROOT, Workspace
+
+
+def with_days(workspace, last):
+    workspace.set(QUICK)
+    drop(workspace, "days", *map(day, range(2, last + 1)))
+    return workspace
+
+
+def test_the_flow_runs_a_task_a_stage_and_leaves_the_lock_that_dvc_does(workspace, tmp_path):
+    with_days(workspace, 7).run("python", "flows/weekly.py")
+    twin = with_days(Workspace.create(tmp_path / "twin"), 7)
+    twin.repro()
+    assert (workspace / "dvc.lock").read_text() == (twin / "dvc.lock").read_text()
+
+    with closing(sqlite3.connect(workspace / ".ranflow/prefect/prefect.db")) as database:
+        runs = database.execute("select name, state_name from task_run").fetchall()
+        artifacts = dict(database.execute("select key, data from artifact"))
+    completed = {name.rpartition("-")[0] for name, state in runs if state == "Completed"}
+    assert completed >= {"data/raw.dvc", "poi-validate", "poi-search", "poi-drift", "report"}
+    assert "next_period.transition_table.brier" in artifacts["poi-metrics"]
+
+
+@pytest.mark.slow
+def test_metrics_plots_and_experiments(workspace):
+    with_days(workspace, 7).run("dvc", "repro")
+    workspace.run("git", "add", "--all")
+    workspace.run("git", "commit", "--message", "First run")
+    workspace.run("dvc", "plots", "show")
+    assert (workspace / "dvc_plots/index.html").read_text().count("vegaEmbed(") >= 4
+
+    drop(workspace, "next", day(8))
+    workspace.run("dvc", "exp", "run", "-S", "poi.train.model=ga_bp")
+    changes = json.loads(workspace.run("dvc", "metrics", "diff", "--json"))
+    changed = changes["reports/poi/metrics.json"]
+    assert changed["network_share"]["new"] == 1
+    assert changed["next_period.periods"]["diff"] == 1
+
+
+@pytest.mark.slow
+def test_the_wheel_makes_a_workspace(workspace, tmp_path):
+    site = tmp_path / "site"
+    workspace.run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, ROOT)
+    shutil.rmtree(site / "bin")
+    workspace.run("env", f"PYTHONPATH={site}", "python", "-m", "ranflow", "init", tmp_path / "new")
+    for name in ("dvc.yaml", "params.yaml", "flows/weekly.py", ".dvc/config", ".gitignore"):
+        assert (tmp_path / "new" / name).read_bytes() == (ROOT / name).read_bytes()
+    assert not (site / "ranflow/workspace/template/dvc.yaml").is_symlink()
