@@ -3,6 +3,7 @@
 Rows of `reports/benchmarks.json` that this run does not measure are kept.
 """
 
+import json
 import sys
 from dataclasses import asdict
 from importlib import import_module
@@ -27,7 +28,7 @@ def main(wanted: list[str]) -> None:
                 for result in bench():
                     print(
                         f"{result.name}: {result.ratio:.3g} against {result.peer} "
-                        f"(target {result.target}) {result.details}",
+                        f"(target {result.target}) {json.dumps(result.details, default=float)}",
                         flush=True,
                     )
                     rows[result.name] = asdict(result)

@@ -88,7 +88,7 @@ def bench_same_period() -> Iterator[Result]:
 
 
 def bench_next_period() -> Iterator[Result]:
-    """Each period is forecast by a model and a table that are fitted to all the periods before it."""
+    """Each period is forecast by a model and a table fitted to all the periods before it."""
     for name in SETS:
         params, periods, window = features(name)
         tallies = []

@@ -1,6 +1,9 @@
 """Float32 approximations that compile to vector instructions, which library calls do not."""
 
+import numpy as np
 from numba import float32, njit
+
+from ranflow.arrays import Floats
 
 # All of LLVM's fast-math flags but those that assume there is no NaN or infinity.
 FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
@@ -26,3 +29,11 @@ def exp_negative(x: float) -> float:
     e *= e
     e *= e
     return e * e
+
+
+@njit(cache=True)
+def aligned_zeros(rows: int, columns: int) -> Floats:
+    """Starts on a cache line, so that no vector load of a row of 16n values straddles two."""
+    spare = np.zeros(rows * columns + 16, np.float32)
+    start = (64 - spare.ctypes.data % 64) % 64 // 4
+    return spare[int(start) : int(start) + rows * columns].reshape(rows, columns)

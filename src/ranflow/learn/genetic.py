@@ -11,7 +11,6 @@ import numpy as np
 
 from ranflow.arrays import Arrays, Bools, Floats, Ints
 
-TOURNAMENT = 3
 # Srinivas and Patnaik's rates fall to zero at the best individual, whose copies would then fill
 # the population and never change. They too keep a floor.
 LEAST_RATE_SHARE = 0.25
@@ -54,6 +53,8 @@ class Settings:
     """Chance that one gene mutates."""
     mutation_scale: float = 1.0
     """Largest standard deviation of a real gene's mutation."""
+    tournament: int = 3
+    """Individuals that compete to be each parent. More converge sooner."""
     adaptive: bool = True
     """Lower both chances for individuals better than the mean (Srinivas and Patnaik, 1994)."""
     target_error: float = -np.inf
@@ -182,7 +183,7 @@ def _breed(
     """The next generation, each child's first parent, and the children that differ from it."""
     size = len(population)
     # Of a few ranks drawn at random the lowest wins the tournament.
-    ranks = rng.integers(size, size=(TOURNAMENT, 2, size)).min(axis=0)
+    ranks = rng.integers(size, size=(settings.tournament, 2, size)).min(axis=0)
     ranks[0, 0] = 0
     parents, mates = np.argsort(errors, kind="stable")[ranks]
 

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 # The search only has to find a good start, which a sample shows as well as all rows do.
 SEARCH_ROWS = 4096
 VALIDATION_SHARE = 0.2
+# Weights must grow well past their first range, and have only a hundred generations to do it.
+MUTATION_SCALE, TOURNAMENT = 2.0, 6
 
 
 @dataclass(frozen=True)
@@ -193,7 +195,14 @@ class GeneticMLPClassifier(ClassifierMixin, BaseEstimator):
         # numba here and torch in `_train` cost seconds to import, and prediction needs neither.
         from ranflow.learn.mlp_population import mean_squared_errors
 
-        settings = Settings(self.generations, self.crossover, self.mutation, adaptive=self.adaptive)
+        settings = Settings(
+            self.generations,
+            self.crossover,
+            self.mutation,
+            MUTATION_SCALE,
+            TOURNAMENT,
+            self.adaptive,
+        )
         rng = np.random.default_rng(problem.seed)
         rows = rng.permutation(np.flatnonzero(~problem.held_out))[:SEARCH_ROWS]
         searches = {}
