@@ -44,7 +44,7 @@ def test_a_mistake_is_one_line_and_status_2(run):
 
 def test_the_demo_from_start_to_removal(run, tmp_path):
     def weeks():
-        return len(list((tmp_path / "data/raw/kpi").iterdir()))
+        return len(list((tmp_path / "data/raw/kpi").glob("*.csv")))
 
     assert run("init", ".")[0] == 0
     assert run("demo", "--next-week")[0] == 2

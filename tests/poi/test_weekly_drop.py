@@ -19,6 +19,7 @@ def poi_stages(workspace):
 
 def test_a_new_period_reads_only_its_file_and_does_not_retrain(trained, capsys):
     assert trained.repro() == []
+    tracked = (trained / "data/raw.dvc").read_text()
     drop(trained, 8, day(8))
     with patch.object(checks, "read_counters", wraps=checks.read_counters) as reader:
         assert poi_stages(trained) == {"validate", "features", "predict", "drift"}
@@ -29,7 +30,7 @@ def test_a_new_period_reads_only_its_file_and_does_not_retrain(trained, capsys):
     assert latest[["p_low", "p_mid", "p_high"]].sum(axis=1).to_numpy() == pytest.approx(1)
     assert latest.loc["c11", "p_low"] > 0.5 > latest.loc["c00", "p_low"]
     assert trained.json("reports/poi/metrics.json")["next_period"]["rows"] == 24
-    assert "nfiles: 7" in (trained / "data/raw.dvc").read_text()
+    assert (trained / "data/raw.dvc").read_text() != tracked
 
     (trained / "data/raw/kpi/8.csv").unlink()
     trained.repro()
@@ -127,7 +128,7 @@ def act_at_random(workspace, rng):
     if action == "set":
         workspace.set(rng.choice(PARAMS))
     elif action in {"delete", "copy", "rename"}:
-        path = rng.choice(sorted(folder.iterdir()))
+        path = rng.choice(sorted(folder.glob("*.csv")))
         if action != "delete":
             (folder / f"{name}.csv").write_bytes(path.read_bytes())
         if action != "copy":

@@ -133,6 +133,30 @@ def test_local_cell_ids_take_their_sites(read):
     assert list(rows["cell"]) == ["10-1", "11-1", "2817"]
 
 
+def test_a_spreadsheets_units_totals_and_grouped_ids(read):
+    rows = read('time,cell,rrc_att\n,,count\n2026-01-01,"26,019,001",\uff11\uff12\nTotal,1,12\n')
+    assert rows[["cell", "rrc_att"]].to_numpy().tolist() == [["26019001", 12]]
+
+
+@pytest.mark.parametrize(
+    ("cell", "encoding"),
+    [
+        ("\u22121", "utf-8"),
+        ("München", "cp1252"),
+        ("Café", "cp1252"),
+        ("西湖", "gbk"),
+        ("a", "utf-16-le"),
+    ],
+)
+def test_little_text_outside_ascii(read, cell, encoding):
+    text = "time,cell,rrc_att\n" + f"2026-01-01,{cell},1\n" * 7
+    assert read(text.encode(encoding))["cell"][0] == cell
+
+
+def test_a_decimal_comma_in_any_column_settles_the_others(read):
+    assert read('time,cell,rrc_att,other\n2026-01-01,a,1.234,"0,5"\n')["rrc_att"][0] == 1234
+
+
 def test_declared_headers_are_added_up_without_hiding_a_negative(read):
     text = "When,cell,a,b\n2026-01-01,x,2,3\n2026-01-02,x,9,-1\n"
     rows = read(text, columns={"time": "when", "rrc_att": ["a", "b"]})

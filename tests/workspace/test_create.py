@@ -1,3 +1,5 @@
+import shutil
+
 import pytest
 
 from ranflow.errors import InputError
@@ -5,7 +7,7 @@ from ranflow.workspace.create import create_workspace
 
 
 def test_a_workspace_with_no_data_runs_and_says_so(workspace):
-    (workspace / "data/raw/mdt").rmdir()
+    shutil.rmtree(workspace / "data/raw/mdt")
     workspace.repro()
     assert workspace.json("reports/poi/metrics.json") == {"status": "no data"}
     assert "No data" in (workspace / "reports/index.html").read_text()

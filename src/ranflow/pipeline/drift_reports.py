@@ -9,7 +9,7 @@ import pandas as pd
 
 from ranflow.pipeline.cache import Members
 from ranflow.pipeline.drift import Reference, Watched
-from ranflow.pipeline.files import json_bytes, write_bytes
+from ranflow.pipeline.files import json_bytes, keep_folder, write_bytes
 from ranflow.pipeline.stage import Stage
 from ranflow.report.drift_page import drift_page, shared_files
 
@@ -53,7 +53,7 @@ def write_drift_reports(
         for period, rows in periods.items()
     }
     stage.build(entries.values(), "drew")
-    folder.mkdir(parents=True, exist_ok=True)
+    keep_folder(folder)
     for period, entry in entries.items():
         for kind in ("json", "html"):
             write_bytes(folder / f"{period}.{kind}", entry.read(kind))

@@ -26,6 +26,11 @@ def write_bytes(path: Path, data: bytes) -> None:
         draft.write_bytes(data)
 
 
+def keep_folder(path: Path) -> None:
+    """For a folder that may stay empty, which DVC would warn of and would not restore."""
+    write_bytes(path / ".keep", b"")
+
+
 def json_bytes(value: object) -> bytes:
     return (json.dumps(_plain(value), indent=2, ensure_ascii=False, default=str) + "\n").encode()
 

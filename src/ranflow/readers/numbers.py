@@ -1,6 +1,7 @@
 """Numbers and ids from a table's columns, however they are spelt."""
 
 from collections.abc import Iterable
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -11,10 +12,13 @@ from ranflow.readers.options import InputOptions
 from ranflow.readers.tables import Table
 
 NO_VALUE = ["nil", "null", "none", "nan", "na", "n/a", "#n/a", "#div/0!", "/0", "-", "--", r"\n"]
+VOTING_ROWS = 500
 UNREADABLE = np.inf
 """Stands for text that is no number, so that validation can tell it from a blank."""
 
 _AROUND_DIGITS = "[ \u00a0\u202f'’%]"
+# With one point, as in 12.345, it may well be a site and a cell.
+_GROUPED_ID = rf"[1-9]\d{{0,2}}(?:(?:(?:,|{_AROUND_DIGITS})\d{{3}})+|(?:\.\d{{3}}){{2,}})"
 
 
 def _spelling(decimal: str, thousands: str) -> str:
@@ -27,47 +31,45 @@ _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
 
 def read_numbers(table: Table, headers: Iterable[str], options: InputOptions) -> pd.DataFrame:
     """These columns as floats. `12.5%` is 0.125. The file as a whole settles the decimal mark."""
-    columns = {header: table.frame[header] for header in headers}
-    spelt = {}
-    for header, column in columns.items():
-        if pd.api.types.is_numeric_dtype(column):
-            columns[header] = column.astype(float)
-        elif pd.api.types.is_datetime64_any_dtype(column):
-            columns[header] = pd.Series(UNREADABLE, column.index)
-        elif table.separator != "," or options.decimal == "," or (plain := _plain(column)) is None:
-            spelt[header] = column.astype("str")
-        else:
-            columns[header] = plain
-    if spelt:
+    frame = table.frame[list(headers)]
+    columns = dict(frame.select_dtypes("number").astype(float).items())
+    if spelt := {header: frame[header].astype("str") for header in frame if header not in columns}:
         decimal = options.decimal or _decimal_mark(table, spelt)
         columns |= {header: _parsed(text, decimal) for header, text in spelt.items()}
-    return pd.DataFrame(columns, index=table.frame.index)
+    return pd.DataFrame(columns, index=frame.index, columns=frame.columns)
 
 
 def read_ids(column: pd.Series) -> pd.Series:
-    """Ids as text: leading zeros stay, and the `.0` that a spreadsheet adds goes."""
-    text = column.astype("str").str.replace(r"^(\d+)\.0+$", r"\1", regex=True)
-    return text.mask(text.str.lower().isin(NO_VALUE))
-
-
-def _plain(text: pd.Series) -> pd.Series | None:
-    try:
-        return pd.Series(pa.array(text).cast(pa.float64()).to_numpy(False), text.index)
-    except pa.ArrowInvalid:
-        return None
+    """Ids as text. Leading zeros stay; a spreadsheet's `.0` and thousands separators go."""
+    codes, distinct = pd.factorize(column)
+    text = pd.Series(distinct).astype("str").str.normalize("NFC").str.strip("\0")
+    grouped = text.str.fullmatch(_GROUPED_ID)
+    text = text.mask(grouped, text.str.replace(r"\D", "", regex=True))
+    text = text.str.replace(r"^(\d+)\.0+$", r"\1", regex=True)
+    known = text.mask(text.str.lower().isin(NO_VALUE)).array
+    return pd.Series(known.take(codes, allow_fill=True), column.index)
 
 
 def _bare(text: pd.Series) -> pd.Series:
-    return text.str.replace(_AROUND_DIGITS, "", regex=True).str.replace("\u2212", "-")
+    return (
+        text.str.normalize("NFKC")
+        .str.replace(_AROUND_DIGITS, "", regex=True)
+        .str.replace("\u2212", "-")
+    )
+
+
+def _votes(text: pd.DataFrame) -> dict[str, int]:
+    """For each decimal mark, the values that can be read with it and not with the other."""
+    marked = _bare(pd.concat(one[one.str.contains("[.,]")] for _, one in text.items()))
+    point, comma = (marked.str.fullmatch(pattern) for pattern in _SPELLINGS.values())
+    return {".": (point & ~comma).sum(), ",": (comma & ~point).sum()}
 
 
 def _decimal_mark(table: Table, needed: dict[str, pd.Series]) -> str:
-    votes = dict.fromkeys(_SPELLINGS, 0)
-    for _, text in table.frame.select_dtypes("str").items():
-        marked = _bare(text[text.str.contains("[.,]")])
-        point, comma = (marked.str.fullmatch(pattern) for pattern in _SPELLINGS.values())
-        votes["."] += (point & ~comma).sum()
-        votes[","] += (comma & ~point).sum()
+    spelt = table.frame.select_dtypes(exclude="number")
+    votes = _votes(spelt.iloc[:: 1 + len(spelt) // VOTING_ROWS].astype("str"))
+    if not any(votes.values()):
+        votes = _votes(spelt.astype("str"))
     # In a comma-separated file or a workbook, nothing hints at a decimal comma.
     if any(votes.values()) or table.separator in {",", ""}:
         return max(votes, key=votes.__getitem__)
@@ -84,6 +86,16 @@ def _decimal_mark(table: Table, needed: dict[str, pd.Series]) -> str:
 
 
 def _parsed(text: pd.Series, decimal: str) -> pd.Series:
+    if decimal == ".":
+        with suppress(pa.ArrowInvalid):  # most columns are plain, and Arrow reads those quickest
+            return pd.Series(pa.array(text).cast(pa.float64()).to_numpy(False), text.index)
+    codes, distinct = pd.factorize(text)
+    return pd.Series(
+        _spelt(pd.Series(distinct), decimal).array.take(codes, allow_fill=True), text.index
+    )
+
+
+def _spelt(text: pd.Series, decimal: str) -> pd.Series:
     bare = _bare(text)
     digits = bare.where(bare.str.fullmatch(_SPELLINGS[decimal]))
     digits = digits.str.replace("," if decimal == "." else ".", "").str.replace(",", ".")

@@ -29,7 +29,9 @@ TEXT_SUFFIXES = {".csv", ".tsv", ".txt"}
 PACKED_SUFFIXES = {".gz", ".xz", ".bz2"}
 
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d%?")
-_FOOTER = r"(?i)(?:(?:grand )?totals?\b|合计|总计|#|end of report).*"
+_FOOTER = (
+    r"(?i)(?:(?:grand )?totals?|sum|合计|总计)\W*(?:\d.*|records.*|rows.*)?|# .*|end of report.*"
+)
 _DAMAGED = (OSError, EOFError, lzma.LZMAError, zlib.error, pa.ArrowInvalid, CalamineError)
 
 
@@ -89,7 +91,9 @@ def read_text(path: Path) -> str:
         data = fsspec.compression.compr[packing](file, mode="rb").read(MAX_BYTES + 1)
     if len(data) > MAX_BYTES:
         raise InputError(path, f"it holds over {MAX_BYTES >> 30} GiB of text", "Split it.")
-    text = from_bytes(data, cp_isolation=ENCODINGS, threshold=1).best()
+    readings = from_bytes(data, cp_isolation=ENCODINGS, threshold=1)  # likeliest first
+    # Bytes are not valid UTF-8 by accident, however odd the text looks.
+    text = min(readings, key=lambda one: one.encoding != "utf_8" or "\0" in str(one), default=None)
     if text is None:
         raise InputError(path, "this is not text in a known encoding", "Save it as UTF-8.")
     return str(text)
@@ -230,12 +234,21 @@ def _tidy(
     notes = [f"line {i + 1} is above the header" for i in range(at) if any(top[i])]
     first = frame.iloc[:, 0].astype("str")
     clutter = first == next(filter(None, header))
-    # Only at the end: a place may well be called "Total Tower".
-    last = frame.tail(3)
-    footer = first.tail(3).str.fullmatch(_FOOTER) & last.isna().any(axis=1)
-    clutter[last.index] |= footer[::-1].cummin()[::-1].astype(bool)
+    footer = first.tail(3).str.fullmatch(_FOOTER)[::-1].cummin().astype(bool)
+    clutter[footer.index] |= footer
     notes += [f"line {line} is a footer or a repeated header" for line in frame.index[clutter]]
+    if _starts_with_units(frame):
+        clutter.iloc[0] = True
+        notes.append(f"line {frame.index[0]} holds units")
     return Table(path, frame[~clutter], sheet, separator, tuple(notes))
+
+
+def _starts_with_units(frame: pd.DataFrame) -> bool:
+    """A row without a digit, above one that has them in most columns."""
+    digits = [
+        sum(bool(re.search(r"\d", str(cell))) for cell in row) for row in frame.head(2).to_numpy()
+    ]
+    return len(digits) == 2 and digits[0] == 0 and digits[1] > frame.shape[1] / 2
 
 
 def _distinct(header: list[str]) -> list[str]:

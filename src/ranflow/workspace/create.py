@@ -5,7 +5,7 @@ import subprocess
 from pathlib import Path
 
 from ranflow.errors import InputError
-from ranflow.pipeline.files import write_bytes
+from ranflow.pipeline.files import keep_folder, write_bytes
 from ranflow.pipeline.raw import FOLDERS, RAW
 
 # Its files are links to the repository's, which a wheel carries as copies.
@@ -30,6 +30,6 @@ def create_workspace(root: Path) -> None:
     for target, data in files.items():
         write_bytes(target, data)
     for folder in FOLDERS:
-        (root / RAW / folder).mkdir(parents=True, exist_ok=True)
+        keep_folder(root / RAW / folder)
     subprocess.run(["git", "init", "--quiet"], cwd=root, check=True)
     subprocess.run(["git", "add", "--", *(path.resolve() for path in files)], cwd=root, check=True)

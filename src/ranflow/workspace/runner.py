@@ -7,7 +7,7 @@ from typing import Any
 
 from ranflow.errors import InputError
 from ranflow.pipeline.cache import PartitionCache
-from ranflow.pipeline.files import write_bytes, write_json
+from ranflow.pipeline.files import keep_folder, write_bytes, write_json
 from ranflow.pipeline.fingerprints import code_digest
 from ranflow.pipeline.stage import Stage
 from ranflow.workspace.params import load_params, read_yaml
@@ -46,4 +46,4 @@ def _write_empty_outputs(definition: Mapping[str, Any]) -> None:
         elif path.suffix:
             write_bytes(path, b"")
         else:
-            path.mkdir(parents=True, exist_ok=True)
+            keep_folder(path)

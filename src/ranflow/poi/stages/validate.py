@@ -9,7 +9,7 @@ import pandas as pd
 
 from ranflow.errors import InputError
 from ranflow.pipeline.cache import Entry
-from ranflow.pipeline.files import read_json, write_bytes, write_json
+from ranflow.pipeline.files import keep_folder, read_json, write_bytes, write_json
 from ranflow.pipeline.frames import read_frame, write_csv
 from ranflow.pipeline.partitions import (
     CheckedFile,
@@ -115,7 +115,7 @@ def _counter_periods(
 def _written(stage: Stage, folder: Path, tallies: Mapping[str, Entry]) -> dict[str, Any]:
     """Writes each period's table, and returns its summary."""
     stage.build(tallies.values(), f"summed {folder.name} of period")
-    folder.mkdir(parents=True, exist_ok=True)
+    keep_folder(folder)
     for period, tally in tallies.items():
         write_bytes(paths.of_period(folder, period), tally.read("table"))
     return {period: tally.json("summary") for period, tally in tallies.items()}
