@@ -77,7 +77,7 @@ class Workspace:
         env = (
             os.environ
             | GIT_IDENTITY
-            | {"PATH": path, "PREFECT_HOME": str(self / ".ranflow/prefect")}
+            | {"PATH": path, "PREFECT_HOME": str(self.root.parent / "prefect")}
         )
         ran = subprocess.run(command, cwd=self.root, env=env, capture_output=True, text=True)
         assert ran.returncode == 0, ran.stdout + ran.stderr

@@ -50,7 +50,11 @@ def test_back_propagation_starts_where_the_search_ended():
 
 
 def test_stops_at_the_target_error():
-    errors = GeneticMLPClassifier(5, target_mse=0.03, random_state=0).fit(X, Y).mse_by_epoch_
+    errors = (
+        GeneticMLPClassifier(5, generations=0, target_mse=0.03, random_state=0)
+        .fit(X, Y)
+        .mse_by_epoch_
+    )
     assert errors[-1] <= 0.03 < errors[1:-1].min()
 
 

@@ -24,7 +24,7 @@ def test_the_flow_runs_a_task_a_stage_and_leaves_the_lock_that_dvc_does(workspac
     twin.repro()
     assert (workspace / "dvc.lock").read_text() == (twin / "dvc.lock").read_text()
 
-    with closing(sqlite3.connect(workspace / ".ranflow/prefect/prefect.db")) as database:
+    with closing(sqlite3.connect(tmp_path / "prefect/prefect.db")) as database:
         runs = database.execute("select name, state_name from task_run").fetchall()
         artifacts = dict(database.execute("select key, data from artifact"))
     completed = {name.rpartition("-")[0] for name, state in runs if state == "Completed"}
