@@ -7,6 +7,14 @@ stages:
     outs:
       - .ranflow/code.json: {cache: false}
 
+  privacy:
+    desc: Keep raw files that hold subscriber identifiers from being pushed.
+    cmd: ranflow stage privacy
+    deps: [data/raw]
+    params: [privacy, input.private_columns, .ranflow/code.json: [privacy]]
+    outs:
+      - reports/privacy.json: {persist: true}
+
   poi-validate:
     desc: Check new files with Great Expectations, and sum each period by cell.
     cmd: ranflow stage poi-validate
@@ -33,6 +41,7 @@ stages:
       - data/features/poi/periods
       - data/features/poi/training
       - reports/poi/causes.csv
+      - reports/poi/unjoined.csv
 
   poi-reduce:
     desc: Kernel PCA.

@@ -5,6 +5,13 @@ input:
   columns: {}       # ranflow's name: your header, such as {cell: Object, traffic: Payload (GB)}
   date_order: null  # day_first or month_first, for files whose dates could be either
   decimal: null     # "." or ",", for files whose numbers could be either
+  percent: null     # 0-1 or 0-100, likewise
+  timezone: null    # such as Europe/Dublin: periods follow its clock
+  crs: {}           # by folder or file pattern, such as {places: gcj02, mdt: EPSG:32650}
+  private_columns: []  # headers of subscriber identifiers, beyond IMSI, IMEI and MSISDN
+
+privacy:
+  push_identifiers: false  # whether `dvc push` may upload raw files that hold them
 
 # Days kept out of training, the grading reference and drift alerts, such as
 # - {name: Spring Festival, start: "2027-02-05", end: "2027-02-12"}
@@ -17,24 +24,26 @@ poi:
   period: week  # or day
   preset: default  # or published
 
-  # Each name is summed over a POI's cells and times before any dividing. A KPI whose columns the
-  # files lack is left out. For columns that are already ratios, write rate("Header").
+  # Each name is summed over a POI's cells and times before any dividing. Where the files lack a
+  # formula's counters `otherwise` serves, or the KPI is left out. For a column that is already a
+  # ratio, write rate("Header").
   kpis:
     rrc_setup:
       {formula: rrc_succ / rrc_att, better: high, weight: 1, target: 0.99,
-       failures: rrc_att - rrc_succ, group: accessibility}
+       failures: rrc_att - rrc_succ, otherwise: rate(rrc_setup_ratio), group: accessibility}
     erab_setup:
       {formula: erab_succ / erab_att, better: high, weight: 1, target: 0.99,
-       failures: erab_att - erab_succ, group: accessibility}
+       failures: erab_att - erab_succ, otherwise: rate(erab_setup_ratio), group: accessibility}
     access:
       {formula: (rrc_succ / rrc_att) * (erab_succ / erab_att), better: high, weight: 1, target: 0.98,
-       failures: rrc_att - rrc_succ + erab_att - erab_succ, group: accessibility}
+       failures: rrc_att - rrc_succ + erab_att - erab_succ,
+       otherwise: rate(rrc_setup_ratio) * rate(erab_setup_ratio), group: accessibility}
     volte_setup:
       {formula: volte_succ / volte_att, better: high, weight: 1, target: 0.99,
        failures: volte_att - volte_succ, group: accessibility}
     erab_drop:
       {formula: erab_drops / erab_succ, better: low, weight: 1, target: 0.01,
-       failures: erab_drops, group: retainability}
+       failures: erab_drops, otherwise: rate(erab_drop_ratio), group: retainability}
     radio_drop:
       {formula: context_drops / context_succ, better: low, weight: 1, target: 0.01,
        failures: context_drops, group: retainability}
@@ -46,23 +55,25 @@ poi:
        failures: rrc_reest_att, group: retainability}
     intra_handover:
       {formula: intra_ho_succ / intra_ho_att, better: high, weight: 1, target: 0.98,
-       failures: intra_ho_att - intra_ho_succ, group: mobility}
+       failures: intra_ho_att - intra_ho_succ, otherwise: rate(intra_ho_ratio), group: mobility}
     inter_handover:
       {formula: inter_ho_succ / inter_ho_att, better: high, weight: 1, target: 0.97,
-       failures: inter_ho_att - inter_ho_succ, group: mobility}
+       failures: inter_ho_att - inter_ho_succ, otherwise: rate(inter_ho_ratio), group: mobility}
     esrvcc:
       {formula: srvcc_succ / srvcc_att, better: high, weight: 1, target: 0.95,
        failures: srvcc_att - srvcc_succ, group: mobility}
     dl_throughput:
-      {formula: (dl_bits - dl_last_tti_bits) / dl_ms, better: high, weight: 1, target: null,
-       unit: kbit/s, group: integrity}
+      {formula: dl_timed_bits / dl_ms, better: high, weight: 1, target: null,
+       otherwise: rate(dl_user_kbps), unit: kbit/s, group: integrity}
     ul_throughput:
-      {formula: (ul_bits - ul_last_tti_bits) / ul_ms, better: high, weight: 1, target: null,
-       unit: kbit/s, group: integrity}
+      {formula: ul_timed_bits / ul_ms, better: high, weight: 1, target: null,
+       otherwise: rate(ul_user_kbps), unit: kbit/s, group: integrity}
     dl_prb_use:
-      {formula: dl_prb_used / dl_prb_avail, better: low, weight: 1, target: 0.7, group: utilisation}
+      {formula: dl_prb_used / dl_prb_avail, better: low, weight: 1, target: 0.7,
+       otherwise: mean(dl_prb_ratio), group: utilisation}
     ul_prb_use:
-      {formula: ul_prb_used / ul_prb_avail, better: low, weight: 1, target: 0.7, group: utilisation}
+      {formula: ul_prb_used / ul_prb_avail, better: low, weight: 1, target: 0.7,
+       otherwise: mean(ul_prb_ratio), group: utilisation}
     good_cqi:
       {formula: cqi_good / cqi_reports, better: high, weight: 1, target: null, group: coverage}
     mr_coverage:

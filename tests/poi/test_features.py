@@ -24,16 +24,23 @@ KPIS = {
 PARAMS = PoiParams(kpis=KPIS, membership={"min_samples": 4})
 SCALE = Scale({"setup": 0.9, "prb": 0.5}, {"setup": 0.1, "prb": -0.25}, {"setup": 1, "prb": 1})
 NO_OUTLINES = pd.DataFrame(columns=["poi", "wkb"])
-NO_CELLS = pd.DataFrame(columns=["cell", "longitude", "latitude", "azimuth_deg"])
+NO_CELLS = pd.DataFrame(
+    columns=["cell", "cell_name", "longitude", "latitude", "azimuth_deg"]
+).astype({"cell": "str", "cell_name": "str"})
 
 
 def summed(params=PARAMS, **columns):
     rows = pd.DataFrame({"site": "s", "hours": 24.0, **columns})
+    rows = rows.assign(time=rows.index, cell_name=rows["cell"])
     return cell_sums(rows, params.formulas())
 
 
 def linked(*links):
-    return Network(NO_OUTLINES, pd.DataFrame(links, columns=["poi", "cell", "share"]), NO_CELLS)
+    return Network(
+        NO_OUTLINES,
+        pd.DataFrame(links, columns=["poi", "cell", "share"]).astype({"cell": "str"}),
+        NO_CELLS,
+    )
 
 
 def measured(cells, network=None, counts=None, params=PARAMS):
@@ -89,7 +96,9 @@ def town():
         ],
         columns=["cell", "longitude", "mdt", "rsrp_dbm"],
     ).assign(latitude=0.0)
-    cells = pd.DataFrame([("a", 2.999, 0, 90), ("b", 2.999, 0, 270)], columns=NO_CELLS.columns)
+    cells = pd.DataFrame(
+        [("a", "a", 2.999, 0, 90), ("b", "b", 2.999, 0, 270)], columns=NO_CELLS.columns
+    )
     network = Network(outlines, linked(("listed", "a", 0.5)).links, cells)
     return network, count_samples(samples, outlines)
 

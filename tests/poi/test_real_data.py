@@ -2,6 +2,7 @@ import shutil
 
 import pandas as pd
 import pytest
+import shapely
 
 from ranflow.poi import sums
 from ranflow.workspace.params import load_params
@@ -44,3 +45,50 @@ def test_daily_ratios_of_16_sites_as_the_manual_declares_them(workspace, public)
         return "ping_pong" in [finding["column"] for finding in findings]
 
     assert [drifted("2025-W10"), drifted("2025-W11")] == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("file", "cells", "kpis"),
+    [
+        ("sanmenxia-tdlte/tbKPI.xlsx", 323, 8),
+        ("vendor-exports/zte_lte_hourly.xlsx", 24, 10),
+        ("vendor-exports/nokia_netact_lte_hourly.xlsx", 18, 8),
+    ],
+)
+def test_a_vendors_export_gives_grades_as_it_is(workspace, public, file, cells, kpis):
+    shutil.copy(public(f"kpi/{file}"), workspace / "data/raw/kpi")
+    workspace.repro()
+    rows = grades(workspace)
+    assert len(rows.index.unique("poi")) == cells
+    assert rows["grade"].notna().mean() > 0.8
+    assert 0.99 < rows["rrc_setup"].median() <= 1
+    assert workspace.json("reports/poi/validation.json")["kpis"] == kpis
+
+
+def test_the_real_cell_table_joins_on_names(workspace, public):
+    shutil.copy(public("kpi/sanmenxia-tdlte/tbKPI.xlsx"), workspace / "data/raw/kpi")
+    shutil.copy(public("kpi/sanmenxia-tdlte/tbCell.gbk.csv"), workspace / "data/raw/cells")
+    workspace.repro("poi-features")
+    unjoined = pd.read_csv(workspace / "reports/poi/unjoined.csv")
+    assert unjoined["source"].value_counts().to_dict() == {"cells": 5504 - 323}
+
+
+def test_real_samples_give_memberships(workspace, public):
+    folder = public("kpi/shanghai-siping-mr")
+    shutil.copy(folder / "siping_4g.csv", workspace / "data/raw/mdt")
+    shutil.copy(folder / "siping_4g_new_gongcan.csv", workspace / "data/raw/cells")
+    log = pd.read_csv(folder / "siping_4g.csv")
+    west, south, east, north = box = (121.495, 31.283, 121.499, 31.287)
+    (workspace / "data/raw/places/a.csv").write_text(f'poi,wkt\nCampus,"{shapely.box(*box)}"\n')
+    days = pd.to_datetime(log["MRTime"], unit="ms").dt.floor("D")
+    counters = log.assign(time=days, cell=log["CellID_1"], rrc_att=9, rrc_succ=9)
+    counters[["time", "cell", "rrc_att", "rrc_succ"]].to_csv(
+        workspace / "data/raw/kpi/a.csv", index=False
+    )
+    workspace.repro("poi-features")
+
+    inside = log[log["Longitude"].between(west, east) & log["Latitude"].between(south, north)]
+    counts = pd.read_parquet(workspace / "data/validated/poi/samples").query("poi == 'Campus'")
+    expected = inside["CellID_1"].astype(str).value_counts().to_dict()
+    assert counts.groupby("cell")["samples"].sum().to_dict() == expected
+    assert "mdt" in set(pd.read_parquet(workspace / "data/features/poi/periods")["membership"])

@@ -117,3 +117,14 @@ def test_too_little_history_still_gives_grades(empty):
     said = "raining window has 2 of the 5 complete days"
     assert said in empty.json("reports/poi/metrics.json")["status"]
     assert said in (empty / "reports/index.html").read_text()
+
+
+@pytest.mark.parametrize(("day_of_change", "hours"), [("2026-03-29", 23), ("2026-10-25", 25)])
+def test_a_day_on_which_the_clocks_change_is_whole(empty, day_of_change, hours):
+    empty.set({"input.timezone": "Europe/Berlin"})
+    times = pd.date_range(day_of_change, periods=hours, freq="h", tz="Europe/Berlin")
+    rows = pd.DataFrame({"time": times.tz_localize(None), "cell": "a", "rrc_att": 2, "rrc_succ": 1})
+    drop(empty, "local", rows)
+    drop(empty, "utc", rows.assign(time=times.tz_convert("UTC")))
+    found = periods(empty)[day_of_change]
+    assert (found["rows"], found["repeated"], found["provisional"]) == (hours, hours, "")

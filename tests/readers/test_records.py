@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from ranflow.errors import InputError
-from ranflow.readers import tables
 from ranflow.readers.options import InputOptions
 from ranflow.readers.records import read_counters
 
@@ -184,9 +183,3 @@ def test_declared_headers_are_added_up_without_hiding_a_negative(read):
 def test_bad_files_name_their_cause(read, name, data, message):
     with pytest.raises(InputError, match=message):
         read(data, name)
-
-
-def test_text_past_the_limit_is_refused(read, monkeypatch):
-    monkeypatch.setattr(tables, "MAX_BYTES", 1000)
-    with pytest.raises(InputError, match="Split it"):
-        read(gzip.compress(b"0" * 10**6), "a.csv.gz")

@@ -18,6 +18,7 @@ app = typer.Typer(
 app.command()(workspace.init)
 app.command()(workspace.demo)
 app.command()(inspect.inspect)
+app.command()(inspect.scrub)
 app.command()(workspace.stage)
 
 

@@ -1,4 +1,4 @@
-"""`inspect`."""
+"""`inspect` and `scrub`. Both use this folder's `params.yaml` if it has one."""
 
 from pathlib import Path
 from typing import Annotated, Literal
@@ -17,32 +17,57 @@ def inspect(
     ] = None,
     decimal: Annotated[Literal[".", ","] | None, typer.Option(help="As input.decimal.")] = None,
 ) -> None:
-    """Show what ranflow reads from a file, with this folder's params.yaml if it has one."""
+    """Show what ranflow reads from a file, and which KPIs it allows."""
     from ranflow.pipeline.files import json_bytes, write_bytes
     from ranflow.pipeline.frames import csv_bytes
+    from ranflow.poi.advice import advice
     from ranflow.readers.inspect import inspect_file
-    from ranflow.workspace.params import PARAMS, Params, load_params
+    from ranflow.workspace.params import params_here
 
-    if out and out.exists() and file.exists() and out.samefile(file):
-        raise InputError(out, "this is the file to be read", "Give --out another name.")
-    params = load_params() if PARAMS.exists() else Params()
-    given = {"date_order": date_order, "decimal": decimal}
+    _spare(file, out)
+    params, given = params_here(), {"date_order": date_order, "decimal": decimal}
     options = params.input.model_copy(update={key: one for key, one in given.items() if one})
-    found = inspect_file(file, options)
+    found = inspect_file(file, options, keep_table=bool(out))
+    kpis = advice(found, params.poi) if found.kind == "counters" else None
     if out:
-        write_bytes(out, csv_bytes(found.table, digits=15))
+        write_bytes(out, csv_bytes(found.table, digits=16))
 
-    rows, columns = len(found.table), list(found.table)
     if as_json:
-        summary = {"kind": found.kind, "rows": rows, "columns": columns}
+        summary = {"kind": found.kind, "rows": found.rows, "columns": list(found.columns)}
         summary |= {"recognised": found.recognised, "problems": found.problems}
-        typer.echo(json_bytes(summary), nl=False)
+        typer.echo(json_bytes(summary | ({"kpis": vars(kpis)} if kpis else {})), nl=False)
         return
-    typer.echo(f"{found.kind}: {rows:,} rows, {len(columns)} columns")
+    typer.echo(f"{found.kind}: {found.rows:,} rows, {len(found.columns)} columns")
     for name, headers in found.recognised.items():
-        typer.echo(f"  {name} = {' + '.join(headers)}")
+        typer.echo(f"  {name}: {_some(headers, 4)}")
     used = {header for headers in found.recognised.values() for header in headers}
-    if others := [header for header in columns if header not in used]:
-        typer.echo(f"other columns: {', '.join(others)}")
+    if others := [header for header in found.columns if header not in used]:
+        typer.echo(f"not recognised: {_some(others, 100)}")
     for problem in found.problems:
         typer.echo(f"problem: {problem}")
+    if kpis:
+        typer.echo(f"KPIs that it allows: {', '.join(kpis.possible) or 'none'}")
+    if kpis and kpis.params:
+        typer.echo(f"For the rest, fill in and add to params.yaml:\n{kpis.params}")
+
+
+def scrub(file: Path, out: Annotated[Path, typer.Option(help="A .csv or .zip file.")]) -> None:
+    """Copy a file's tables without IMSI, IMEI, MSISDN and the like."""
+    from ranflow.pipeline.scrub import write_scrubbed
+    from ranflow.workspace.params import params_here
+
+    _spare(file, out)
+    dropped = write_scrubbed(file, out, params_here().input)
+    typer.echo(
+        f"Wrote {out} without {', '.join(dropped) or 'any change: there was nothing to drop'}."
+    )
+
+
+def _spare(file: Path, out: Path | None) -> None:
+    if out and out.exists() and file.exists() and out.samefile(file):
+        raise InputError(out, "this is the file to be read", "Give --out another name.")
+
+
+def _some(headers: list[str], most: int) -> str:
+    more = f" and {len(headers) - most:,} more" if len(headers) > most else ""
+    return ", ".join(headers[:most]) + more

@@ -8,7 +8,7 @@ import pyarrow.parquet
 
 from ranflow.pipeline.files import write_bytes
 
-_FORMULA_START = r"^([=@\t\r]|[-+](?:.*[^\d.\n]|$))"
+_FORMULA_START = r"^([=@\t\r]|[-+].*[^\d.,\n])"
 
 
 def parquet_bytes(frame: pd.DataFrame) -> bytes:
@@ -28,7 +28,9 @@ def write_frame(path: Path, frame: pd.DataFrame) -> None:
     write_bytes(path, parquet_bytes(frame))
 
 
-def csv_bytes(frame: pd.DataFrame, *, header: bool = True, digits: int = 8) -> bytes:
+def csv_bytes(
+    frame: pd.DataFrame, *, header: bool = True, digits: int = 8, separator: str = ","
+) -> bytes:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
 
     def as_text(text: pd.Series) -> pd.Series:
@@ -38,7 +40,9 @@ def csv_bytes(frame: pd.DataFrame, *, header: bool = True, digits: int = 8) -> b
     for name in frame.select_dtypes(["str", "object"]):
         safe[name] = as_text(frame[name])
     safe.columns = as_text(frame.columns.to_series())
-    text = safe.to_csv(index=False, header=header, float_format=f"%.{digits}g", lineterminator="\n")
+    text = safe.to_csv(
+        sep=separator, index=False, header=header, float_format=f"%.{digits}g", lineterminator="\n"
+    )
     return str(text).encode()
 
 

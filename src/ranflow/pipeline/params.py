@@ -63,8 +63,13 @@ class Drift(Section):
     false_alarm_rate: float = Field(0.02, gt=0, lt=1)
 
 
+class Privacy(Section):
+    push_identifiers: bool = False
+
+
 class SharedParams(Section):
     seed: int = Field(0, ge=0, lt=2**32)
     input: InputOptions = InputOptions()
     calendar: list[Event] = []
     drift: Drift = Drift()
+    privacy: Privacy = Privacy()

@@ -18,7 +18,7 @@ from ranflow.pipeline.periods import Length, period_of
 from ranflow.pipeline.raw import files_in
 from ranflow.pipeline.stage import Stage
 from ranflow.readers.records import ORIGIN
-from ranflow.readers.tables import location
+from ranflow.readers.sources import location
 
 SET_ASIDE_COLUMNS = ["file", "sheet", "line", "period", "reason"]
 # The reporting intervals that network managers offer, in seconds.
@@ -53,7 +53,7 @@ def check_files(
     """Reads only the files that were not checked before under these `settings`."""
     entries = {
         path.as_posix(): stage.cache.entry(
-            (folder, path.suffix.lower(), stage.cache.file_digest(path), settings, length),
+            (path, stage.cache.file_digest(path), settings, length),
             partial(_cut, path, check, length),
         )
         for path in files_in(folder)
@@ -63,11 +63,15 @@ def check_files(
 
 
 def by_period(files: Iterable[CheckedFile]) -> dict[str, list[CheckedFile]]:
+    """Each period's files, the one with most of its rows first."""
     periods = defaultdict(list)
     for file in files:
         for period in file.digests:
             periods[period].append(file)
-    return dict(sorted(periods.items()))
+    return {
+        period: sorted(files, key=lambda file: -file.rows[period])
+        for period, files in sorted(periods.items())
+    }
 
 
 def rows_of(period: str, files: Sequence[CheckedFile]) -> pd.DataFrame:
@@ -116,11 +120,11 @@ def merged(rows: pd.DataFrame, files: Sequence[CheckedFile], key: list[str]) -> 
         name, twins = values[column], groups.get_group(low.index[row])
         one, other = (twins.loc[at] for at in sorted([twins[name].idxmin(), twins[name].idxmax()]))
         places = [location(files[at["file"]].path, at["sheet"], at["line"]) for at in (one, other)]
+        row_name = " at ".join(filter(None, map(str, one[key])))
         raise InputError(
             places[0],
-            f"{name} of {' at '.join(map(str, one[key]))} is {one[name]:.12g} here but "
-            f"{other[name]:.12g} in {places[1]}",
-            "Remove the outdated row or file.",
+            f"{name} of {row_name} is {one[name]:.12g} here but {other[name]:.12g} in {places[1]}",
+            "Remove the outdated row or file. If the clocks went back then, set input.timezone.",
         )
     whole = pd.concat([rows[~repeated], groups.first().reset_index()])
     return whole.drop(columns=["sheet", "line"]).sort_values(key, ignore_index=True)
@@ -128,10 +132,7 @@ def merged(rows: pd.DataFrame, files: Sequence[CheckedFile], key: list[str]) -> 
 
 def _cut(path: Path, check: Check, length: Length) -> Members:
     rows, reasons = check(path)
-    if rows.empty:
-        raise InputError(
-            path, "the file has a header but no rows", "Export it again, or remove it."
-        )
+    stated = rows.pop("interval_s") if "interval_s" in rows else pd.Series()
     codes, days = pd.factorize(rows["time"].dt.normalize())
     names = pd.array([*(period_of(day, length) for day in days), ""], dtype="str")
     periods = pd.Series(names[codes], rows.index)
@@ -143,7 +144,7 @@ def _cut(path: Path, check: Check, length: Length) -> Members:
     summary = {
         "columns": [name for name in rows if name not in ORIGIN],
         "simulated": bool(rows["simulated"].any()),
-        "interval_s": interval_s(rows["time"]),
+        "interval_s": min(set(stated).intersection(INTERVALS_S), default=interval_s(rows["time"])),
         "first_time": str(good["time"].min()) if len(good) else None,
         "rows": periods.value_counts().to_dict(),
         "set_aside": set_aside["period"].value_counts().to_dict(),

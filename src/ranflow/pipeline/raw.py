@@ -4,20 +4,17 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from ranflow.errors import InputError
+from ranflow.readers.litter import is_litter
 
 RAW = Path("data/raw")
+RAW_TRACKER = Path("data/raw.dvc")
 FOLDERS = ("kpi", "mdt", "places", "cells", "maps", "channel")
 
 
 def files_in(folder: Path) -> list[Path]:
     """At any depth, without what editors and operating systems leave behind."""
-
-    def litter(path: Path) -> bool:
-        hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.parts)
-        return hidden or path.suffix == ".md" or path.name.lower() in {"thumbs.db", "desktop.ini"}
-
     files = (path for path in folder.rglob("*") if path.is_file())
-    return sorted(path for path in files if not litter(path.relative_to(folder)))
+    return sorted(path for path in files if not is_litter(path.relative_to(folder)))
 
 
 def all_simulated(simulated: Mapping[str, bool]) -> bool:

@@ -6,8 +6,9 @@ from typing import Any
 from ranflow.errors import InputError
 from ranflow.pipeline.raw import RAW
 from ranflow.pipeline.validation import columns_of
-from ranflow.poi.formulas import TRAFFIC, parse
-from ranflow.poi.params import PoiParams
+from ranflow.poi.formulas import TRAFFIC
+from ranflow.poi.params import PoiParams, otherwise_of
+from ranflow.poi.sums import possible
 from ranflow.readers.catalogue import catalogue
 
 
@@ -19,17 +20,17 @@ def availability(params: PoiParams, columns: Collection[str]) -> dict[str, Any]:
     }
     for key, names in named.items():
         for name in names:
-            if name not in columns and name not in catalogue().counters:
+            if name not in columns and name not in catalogue().measures:
                 raise InputError(
                     f"params.yaml, {key}",
                     f"no file in {RAW / 'kpi'} has a column '{name}'",
                     "`ranflow inspect FILE` lists a file's headers.",
                 )
 
-    formulas = {name: parse(kpi.formula) for name, kpi in params.kpis.items()}
-    lacks = {name: [c for c in one.columns if c not in columns] for name, one in formulas.items()}
-    possible = [name for name in formulas if not lacks[name]]
-    if not any(params.kpis[name].weight for name in possible):
+    usable = possible(params.formulas(), columns)
+    formulas = {name: usable.get(name) or usable.get(otherwise_of(name)) for name in params.kpis}
+    allowed = {name: formula for name, formula in formulas.items() if formula}
+    if not any(params.kpis[name].weight for name in allowed):
         raise InputError(
             RAW / "kpi",
             "these files have the columns for none of the KPIs in params.yaml",
@@ -38,12 +39,11 @@ def availability(params: PoiParams, columns: Collection[str]) -> dict[str, Any]:
         )
     weighting = {"rate": "traffic" if TRAFFIC in columns else "time", "mean": "time"}
     return {
-        "possible": possible,
-        "lacking_columns": {name: names for name, names in lacks.items() if names},
+        "possible": list(allowed),
         "averaged_over": {
             name: weighting[kind]
-            for name in possible
+            for name, formula in allowed.items()
             for kind in weighting
-            if formulas[name].of_kind(kind)
+            if formula.of_kind(kind)
         },
     }

@@ -22,15 +22,15 @@ from ranflow.readers.options import InputOptions
 from ranflow.readers.records import read_counters, read_samples
 
 IDENTIFIED = [present("time", "no readable time"), present("cell", "no cell or site id")]
-POSITIONED = [
-    present("longitude", "no position"),
-    present("latitude", "no position"),
+ON_EARTH = [
     between("longitude", -180, 180, "the longitude is not in degrees from -180 to 180"),
     between("latitude", -90, 90, "the latitude is not in degrees from -90 to 90"),
     between("from_null_island", 1e-6, LARGEST, "the position is 0, 0"),
 ]
 # The reporting range of TS 36.133, with its extension for coverage enhancement, and of TS 38.133.
 RSRP_RANGE_DBM = (-156, -31)
+# With few attempts, one that succeeds in the next interval takes a rate well past 1.
+LARGEST_RATIO = 2
 
 
 def check_counters(
@@ -41,14 +41,16 @@ def check_counters(
     rows = read_counters(path, sorted(names), options)
     counts = {TRAFFIC}.union(*(formula.of_kind("sum") for formula in formulas.values()))
 
-    rules: list[Rule] = [*IDENTIFIED]
+    rules: list[Rule] = [*IDENTIFIED, between("doubt", 0, 0, "the network marks it suspect")]
     for name in rows.select_dtypes(float):
         rules.append(
             between(name, 0, LARGEST, f"{name} is negative or not a number")
             if name in counts
             else between(name, -LARGEST, LARGEST, f"{name} is not a number")
         )
-    limits = {}
+        if name.endswith("_ratio") and name in catalogue().ratios:
+            rules.append(between(name, 0, LARGEST_RATIO, f"{name} is not a share"))
+    limits = {"doubt": rows.pop("suspect").astype(int)}
     for part, whole in catalogue().parts.items():
         if part in rows and whole in rows:
             # An attempt can start in one interval and succeed in the next.
@@ -64,12 +66,13 @@ def check_counters(
 def check_samples(path: Path, options: InputOptions) -> tuple[pd.DataFrame, pd.Series]:
     rows = read_samples(path, options)
     rsrp = between("rsrp_dbm", *RSRP_RANGE_DBM, "the RSRP is not in dBm from -156 to -31")
-    return rows, reasons(_with_offset(rows), [*IDENTIFIED, *POSITIONED, rsrp], str(path))
+    return rows, reasons(_with_offset(rows), [*IDENTIFIED, *ON_EARTH, rsrp], str(path))
 
 
 def cell_table_reasons(rows: pd.DataFrame, path: Path) -> pd.Series:
     azimuth = between("azimuth_deg", -360, 360, "the azimuth is not in degrees")
-    return reasons(_with_offset(rows), [IDENTIFIED[1], *POSITIONED, azimuth], str(path))
+    placed = [present(name, "no position") for name in ("longitude", "latitude")]
+    return reasons(_with_offset(rows), [IDENTIFIED[1], *placed, *ON_EARTH, azimuth], str(path))
 
 
 def _with_offset(rows: pd.DataFrame) -> pd.DataFrame:

@@ -46,18 +46,26 @@ def row_hours(
             )
     fallback = min(known, default=lone_interval_s or 60)
     hours = np.array([file.interval_s or fallback for file in files])[rows["file"]] / 3600
-    shortest = pd.Series(hours, rows.index).groupby(rows["cell"]).transform("min")
-    return shortest.clip(upper=hours_in(period))
+    return pd.Series(hours, rows.index).clip(upper=hours_in(period))
 
 
-def arrival(period: str, rows: pd.DataFrame, offered: Mapping[str, float]) -> Arrival:
-    minutes = np.zeros(60 * hours_in(period), dtype=bool)
+def arrival(
+    period: str, rows: pd.DataFrame, offered: Mapping[str, float], zone: str | None
+) -> Arrival:
     start = pd.Timestamp(first_day(period))
+    clock = pd.date_range(start, periods=60 * hours_in(period), freq="min")
+    # The hour that the clock skips in spring cannot be missed.
+    minutes = clock.tz_localize(zone, np.ones(len(clock), dtype=bool), "NaT").isna()
     for time, hours in rows[["time", "hours"]].drop_duplicates().itertuples(index=False):
         step = round(60 * hours)
         first = (time - start) // pd.Timedelta(minutes=step) * step
         minutes[first : first + step] = True
-    reported = rows.groupby("cell")["hours"].sum().clip(upper=hours_in(period))
+    reported = (
+        rows.drop_duplicates(["cell", "time"])
+        .groupby("cell")["hours"]
+        .sum()
+        .clip(upper=hours_in(period))
+    )
     return Arrival(
         len(reported),
         float(minutes.mean()),

@@ -8,6 +8,7 @@ from ranflow.poi import causes, history
 from ranflow.poi.completeness import LEAST_CELL_SHARE, hours_in
 from ranflow.poi.grading import Scale, Z, grades
 from ranflow.poi.history import Memory
+from ranflow.poi.joins import joined
 from ranflow.poi.kpis import about_pois, member_kpis
 from ranflow.poi.membership import Network, members
 from ranflow.poi.params import PoiParams
@@ -20,6 +21,7 @@ class Measured:
     pois: pd.DataFrame
     members: pd.DataFrame
     active: pd.DataFrame
+    unjoined: pd.DataFrame
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Graded:
 def measure(
     period: str, cells: pd.DataFrame, counts: pd.DataFrame, network: Network, params: PoiParams
 ) -> Measured:
+    join = joined(cells, counts, network)
+    counts, network = join.counts, join.network
     serving = members(cells, counts, network, params.membership)
     by_poi, by_member = member_kpis(serving, cells, counts, params.formulas(), network.pois)
     about = about_pois(serving, cells, hours_in(period))
@@ -39,6 +43,7 @@ def measure(
         by_poi[list(params.kpis)].join(about).reset_index(),
         serving.join(by_member),
         cells.index[cells["active"]].to_frame(index=False),
+        join.unjoined,
     )
 
 

@@ -6,7 +6,7 @@ import pandas as pd
 
 from ranflow.poi import sums
 from ranflow.poi.formulas import Formula
-from ranflow.poi.membership import ALL_PLACES
+from ranflow.poi.membership import ALL_PLACES, UNPLACED
 
 SAMPLED = ["mr_samples", "mr_covered"]
 
@@ -33,6 +33,7 @@ def member_kpis(
     pairs = pd.MultiIndex.from_frame(
         members.assign(**{} if pois else {"poi": ALL_PLACES})[["poi", "cell"]]
     )
+    counts = counts.replace({"poi": {UNPLACED: ALL_PLACES}})
     sampled = counts.groupby(["poi", "cell"])[SAMPLED].sum().reindex(pairs).set_axis(members.index)
     counted = members["membership"].isin(["mdt", "mdt+mr", "cell", "site"])
     sampled = sums.addends(sampled.where(counted, axis=0).assign(hours=1.0), formulas)
@@ -43,7 +44,8 @@ def member_kpis(
 
 
 def about_pois(members: pd.DataFrame, cells: pd.DataFrame, period_hours: int) -> pd.DataFrame:
-    """By POI: the source of its `membership`, and `completeness`, the share of it that reported."""
+    """By POI: its source of `membership`, the `completeness` of its data, and a cell's `name`."""
     reported = members["cell"].map(cells["hours"] / period_hours).fillna(0).clip(upper=1)
     groups = members.assign(completeness=members["contribution"] * reported).groupby("poi")
-    return groups.agg(membership=("membership", "first"), completeness=("completeness", "sum"))
+    about = groups.agg(membership=("membership", "first"), completeness=("completeness", "sum"))
+    return about.assign(name=cells["cell_name"].reindex(about.index))

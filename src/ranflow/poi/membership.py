@@ -7,11 +7,12 @@ import pandas as pd
 import shapely
 
 from ranflow.poi.params import Membership
+from ranflow.radio.areas import points_in_polygons
 from ranflow.radio.sectors import sector_outlines
 
 COVERED_DBM = -110
-ALL_PLACES = ""
-"""The `poi` of the counts that take all of a cell's samples, wherever they lie."""
+# In place of a `poi`: all of a cell's positioned samples, wherever they lie, and all its others.
+ALL_PLACES, UNPLACED = "", " "
 COUNTS = ["samples", "mr_samples", "mr_covered"]
 MEMBER_COLUMNS = ["poi", "cell", "contribution", "weight", "membership"]
 
@@ -29,15 +30,14 @@ class Network:
 
 def count_samples(samples: pd.DataFrame, outlines: pd.DataFrame) -> pd.DataFrame:
     """By `poi`, `cell` and `mdt`: the samples, those with an RSRP, and those that are covered."""
-    points = shapely.points(samples["longitude"].to_numpy(), samples["latitude"].to_numpy())
-    polygons = shapely.from_wkb(outlines["wkb"].to_numpy())
-    place, sample = shapely.STRtree(points).query(polygons, predicate="intersects")
+    x, y = samples["longitude"].to_numpy(), samples["latitude"].to_numpy()
+    place, sample = points_in_polygons(x, y, shapely.from_wkb(outlines["wkb"].to_numpy()))
     rsrp = samples["rsrp_dbm"]
     each = samples[["cell", "mdt"]].assign(
         samples=1, mr_samples=rsrp.notna(), mr_covered=rsrp >= COVERED_DBM
     )
     inside = each.iloc[sample].assign(poi=outlines["poi"].array[place])
-    both = pd.concat([inside, each.assign(poi=ALL_PLACES)])
+    both = pd.concat([inside, each.assign(poi=np.where(np.isnan(x + y), UNPLACED, ALL_PLACES))])
     return both.groupby(["poi", "cell", "mdt"], as_index=False)[COUNTS].sum()
 
 

@@ -15,21 +15,28 @@ from ranflow.pipeline.partitions import SET_ASIDE_COLUMNS
 from ranflow.pipeline.raw import RAW, files_in
 from ranflow.pipeline.stage import Stage
 from ranflow.poi.checks import cell_table_reasons
+from ranflow.readers.layers import is_sidecar
 from ranflow.readers.options import InputOptions
 from ranflow.readers.places import read_places
 from ranflow.readers.records import read_cells
 
-CELL_COLUMNS = {"cell": "str", "longitude": float, "latitude": float, "azimuth_deg": float}
+CELL_COLUMNS = {
+    "cell": "str",
+    "cell_name": "str",
+    "longitude": float,
+    "latitude": float,
+    "azimuth_deg": float,
+}
 
 
 def places_entry(stage: Stage) -> Entry:
-    """`outlines`, `links`, and `simulated` by file."""
+    """`outlines`, `links`, `set_aside`, and `simulated` by file."""
     return _entry(stage, files_in(RAW / "places"), _places)
 
 
-def cells_entry(stage: Stage, *, needed: bool) -> Entry:
+def cells_entry(stage: Stage) -> Entry:
     """`cells`, `set_aside`, and `simulated` by file."""
-    return _entry(stage, files_in(RAW / "cells") if needed else [], _cells)
+    return _entry(stage, files_in(RAW / "cells"), _cells)
 
 
 def _entry(
@@ -41,7 +48,7 @@ def _entry(
 
 
 def _places(paths: list[Path], options: InputOptions) -> Members:
-    read = {path.as_posix(): read_places(path, options) for path in paths}
+    read = {path.as_posix(): read_places(path, options) for path in paths if not is_sidecar(path)}
     outlines = _gathered(
         {name: one.outlines for name, one in read.items()}, {"poi": "str", "wkb": object}
     )
@@ -55,6 +62,7 @@ def _places(paths: list[Path], options: InputOptions) -> Members:
     return {
         "outlines": parquet_bytes(joined.reset_index()),
         "links": parquet_bytes(_one_row_each(links, ["poi", "cell"])),
+        "set_aside": _set_aside({name: one.set_aside for name, one in read.items()}),
         "simulated": json_bytes({name: one.simulated for name, one in read.items()}),
     }
 
@@ -65,13 +73,17 @@ def _cells(paths: list[Path], options: InputOptions) -> Members:
         rows, name = read_cells(path, options), path.as_posix()
         reasons = cell_table_reasons(rows, path)
         good[name], simulated[name] = rows.drop(index=reasons.index), rows["simulated"].any()
-        set_aside[name] = rows.loc[reasons.index].assign(period="", reason=reasons)
-    columns = {name: "str" for name in SET_ASIDE_COLUMNS if name != "file"} | {"line": "int"}
+        set_aside[name] = rows.loc[reasons.index].assign(reason=reasons)
     return {
         "cells": parquet_bytes(_one_row_each(_gathered(good, CELL_COLUMNS), ["cell"])),
-        "set_aside": parquet_bytes(_gathered(set_aside, columns)[SET_ASIDE_COLUMNS]),
+        "set_aside": _set_aside(set_aside),
         "simulated": json_bytes(simulated),
     }
+
+
+def _set_aside(frames: dict[str, pd.DataFrame]) -> bytes:
+    rows = _gathered(frames, {"sheet": "str", "line": int, "reason": "str"})
+    return parquet_bytes(rows.assign(period="")[SET_ASIDE_COLUMNS])
 
 
 def _gathered(frames: dict[str, pd.DataFrame], columns: Mapping[str, object]) -> pd.DataFrame:

@@ -20,9 +20,24 @@ RESERVED = {
         "forecast_error",
     ),
     *("p_low", "p_mid", "p_high", "next_period", "in_training", "usable", "rows", "cell"),
-    *("level", "median", "volatility", "next_score", "next_grade", "contribution", "weight"),
+    *(
+        "level",
+        "median",
+        "volatility",
+        "next_score",
+        "next_grade",
+        "contribution",
+        "weight",
+        "name",
+    ),
 }
-ROW_FIELDS = {"time", "cell", "site", "file", "sheet", "line", "simulated", "hours"}
+ROW_FIELDS = {"time", "cell", "site", "file", "sheet", "line", "simulated", "hours"} | {
+    "part",
+    "lap",
+    "cell_name",
+    "suspect",
+    "interval_s",
+}
 
 
 def _checked_formula(text: str) -> str:
@@ -51,6 +66,7 @@ FormulaText = Annotated[str, AfterValidator(_checked_formula)]
 
 class Kpi(Section):
     formula: Annotated[FormulaText, AfterValidator(_checked_ratio)]
+    otherwise: Annotated[FormulaText, AfterValidator(_checked_ratio)] | None = None
     better: Literal["high", "low"]
     weight: float = Field(1, ge=0)
     target: float | None = None
@@ -127,13 +143,21 @@ class PoiParams(Section):
         return self.model_copy(update={"membership": membership, "train": train})
 
     def formulas(self) -> dict[str, Formula]:
-        """Each KPI's, and under `failures_of(name)` the count of its failures."""
-        formulas = {name: parse(kpi.formula) for name, kpi in self.kpis.items()}
-        return formulas | {
-            failures_of(name): parse(kpi.failures)
+        """Each KPI's, and its other two under `otherwise_of(name)` and `failures_of(name)`."""
+        texts = {
+            key: text
             for name, kpi in self.kpis.items()
-            if kpi.failures
+            for key, text in [
+                (name, kpi.formula),
+                (otherwise_of(name), kpi.otherwise),
+                (failures_of(name), kpi.failures),
+            ]
         }
+        return {key: parse(text) for key, text in texts.items() if text}
+
+
+def otherwise_of(kpi: str) -> str:
+    return f"{kpi}.otherwise"
 
 
 def failures_of(kpi: str) -> str:

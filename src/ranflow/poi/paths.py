@@ -25,6 +25,7 @@ REPORTS = Path("reports/poi")
 VALIDATION_METRICS = REPORTS / "validation.json"
 SET_ASIDE = REPORTS / "set_aside.csv"
 CAUSES = REPORTS / "causes.csv"
+UNJOINED = REPORTS / "unjoined.csv"
 GRADES = REPORTS / "grades.csv"
 METRICS = REPORTS / "metrics.json"
 PLOTS = REPORTS / "plots"

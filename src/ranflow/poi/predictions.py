@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 PROBABILITIES = [f"p_{grade}" for grade in GRADES]
 GRADE_COLUMNS = [
     *("period", "poi", "score", "grade", "provisional", "next_period", *PROBABILITIES, *NOTES),
-    *("membership", "completeness", "missing_kpis", "in_training", "model", "simulated"),
+    *("name", "membership", "completeness", "missing_kpis", "in_training", "model", "simulated"),
 ]
 
 

@@ -39,7 +39,7 @@ def section() -> TrackSection:
         [*_poi_listings(period, rows), _methods(metrics), _drift_listing(drift)],
         [
             Link(path.name, f"poi/{path.name}")
-            for path in (paths.GRADES, paths.CAUSES, paths.SET_ASIDE)
+            for path in (paths.GRADES, paths.CAUSES, paths.SET_ASIDE, paths.UNJOINED)
         ],
     )
 
@@ -71,6 +71,8 @@ def _grades(rows: pd.DataFrame, features: Mapping[str, Any], kpis: Mapping[str, 
         f"Scored on {len(scored)} KPIs, against {spans(reference['periods']) or 'partial data'}",
         f"Membership from {sources}",
     ]
+    if features["unjoined"]:
+        details.append(f"{features['unjoined']:,} cells do not join across the files")
     if reference["missing"]:
         details.append(f"Grades will move: the reference {reference['missing']}")
     if unscored := [name for name in kpis["possible"] if name not in scored]:
@@ -120,7 +122,7 @@ def _poi_listings(period: str, rows: pd.DataFrame) -> list[Listing]:
     def listing(title: str, chosen: pd.DataFrame) -> Listing:
         cells = [
             [
-                row.poi,
+                row.poi if pd.isna(row.name) or row.name == row.poi else f"{row.name} ({row.poi})",
                 "" if pd.isna(row.score) else f"{row.score:+.2f}{'*' if row.provisional else ''}",
                 "" if pd.isna(row.p_low) else _chance(row.p_low),
                 *(row.causes, row.cells, row.silent_cells, row.missed_targets),

@@ -9,6 +9,7 @@ from collections.abc import Iterable, Mapping
 import pandas as pd
 
 from ranflow.poi.formulas import TRAFFIC, Formula, divide
+from ranflow.poi.params import otherwise_of
 from ranflow.readers.catalogue import catalogue
 
 
@@ -49,11 +50,17 @@ def values(sums: pd.DataFrame, formulas: Mapping[str, Formula]) -> pd.DataFrame:
 
         return formula.evaluate(lookup)
 
-    return pd.DataFrame({name: value(name, one) for name, one in formulas.items()}, sums.index)
+    found = {name: value(name, formula) for name, formula in formulas.items()}
+    for name, formula in formulas.items():
+        if (ratio := found.pop(otherwise_of(name), None)) is not None:
+            # Only where there are no counters: an export may give 100% for no attempts.
+            counted = sums.get("|".join([name, *formula.terms[0]]), blank).notna()
+            found[name] = found[name].where(counted, ratio)
+    return pd.DataFrame(found, sums.index)
 
 
 def cell_sums(rows: pd.DataFrame, formulas: Mapping[str, Formula]) -> pd.DataFrame:
-    """By cell: `site`, `hours` reported, `active`, and every sum.
+    """By cell: `site`, `cell_name`, `hours` reported, `active`, and every sum.
 
     A silent cell's sums are missing: its idle PRBs would otherwise pass for good service.
     """
@@ -65,7 +72,9 @@ def cell_sums(rows: pd.DataFrame, formulas: Mapping[str, Formula]) -> pd.DataFra
     totals = cells[signs].sum(min_count=1)
     # With no count to go by, a cell that reports anything is taken to be in service.
     active = (totals > 0).any(axis=1) | (totals.isna().all(axis=1) & sums.notna().any(axis=1))
-    about = pd.DataFrame({"site": cells["site"].first(), "hours": cells["hours"].sum()})
+    about = cells[["site", "cell_name"]].first()
+    # The parts of a cell report the same stretch of time.
+    about["hours"] = rows.drop_duplicates(["cell", "time"]).groupby("cell")["hours"].sum()
     return pd.concat([about.assign(active=active), sums.where(active, axis=0)], axis=1)
 
 

@@ -12,8 +12,9 @@ from ranflow.poi.completeness import arrival, row_hours
 from ranflow.poi.formulas import Formula, columns_needed
 from ranflow.poi.membership import count_samples
 from ranflow.poi.sums import cell_sums
+from ranflow.readers.identity import unified
 
-KEY = ["cell", "time"]
+KEY = ["cell", "time", "part"]
 SAMPLE_COLUMNS = ["cell", "time", "longitude", "latitude", "rsrp_dbm", "mdt"]
 
 
@@ -22,8 +23,10 @@ def counter_tally(
     files: Sequence[CheckedFile],
     formulas: Mapping[str, Formula],
     lone_interval_s: int | None,
+    zone: str | None,
 ) -> Members:
     every = rows_of(period, files)
+    every["cell"] = unified(every)
     rows = merged(every, files, KEY)
     rows["hours"] = row_hours(period, rows, files, lone_interval_s)
     offered = {}
@@ -38,7 +41,7 @@ def counter_tally(
         "digest": digest(sums),
         "rows": len(rows),
         "repeated": len(every) - len(rows),
-        "arrival": asdict(arrival(period, rows, dict(sorted(offered.items())))),
+        "arrival": asdict(arrival(period, rows, dict(sorted(offered.items())), zone)),
     }
     return {"table": sums, "summary": json_bytes(summary)}
 

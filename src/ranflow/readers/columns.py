@@ -1,42 +1,45 @@
-"""A table's columns under ranflow's names."""
+"""A table's columns under ranflow's names and in its units."""
 
-from collections import defaultdict
-from collections.abc import Iterable
+import operator
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from ranflow.errors import InputError
-from ranflow.readers.catalogue import catalogue, header_key
-from ranflow.readers.numbers import read_ids, read_numbers
+from ranflow.readers.catalogue import catalogue
+from ranflow.readers.headers import Headers, Term
+from ranflow.readers.numbers import UNREADABLE, read_ids, read_numbers
+from ranflow.readers.objects import packed_headers, unpack
 from ranflow.readers.options import InputOptions
-from ranflow.readers.tables import Table, read_tables
+from ranflow.readers.percentages import as_fractions
+from ranflow.readers.table import Table
+from ranflow.readers.tables import stream_tables
 from ranflow.readers.times import read_times
 
 LARGEST_LOCAL_CELL_ID = 255
+_DERIVATIONS = {"-": operator.sub, "*": operator.mul}
 
 
 class Columns:
     def __init__(self, table: Table, options: InputOptions) -> None:
         self.table, self.options = table, options
-        self._by_key: dict[str, list[str]] = defaultdict(list)
-        for header in table.frame:
-            self._by_key[header_key(header.removesuffix(" [2]"))].append(header)
+        self.packed = packed_headers(table.frame)
+        self._headers = Headers(table, options, self.packed)
 
     def headers(self, name: str) -> list[str]:
         """The headers that make up this column, or none if the table lacks it."""
-        declared = self.options.columns.get(name, [])
-        declared = [declared] if isinstance(declared, str) else declared
-        for spelling in [declared, *catalogue().spellings(name)]:
-            if spelling and all(header_key(one) in self._by_key for one in spelling):
-                return [self._only(one) for one in spelling]
-        return []
+        if terms := self._headers.terms(name):
+            return list(dict.fromkeys(term.header for term in terms))
+        inputs = [self.headers(one) for one in catalogue().derived.get(name, [])[::2]]
+        return [header for headers in inputs for header in headers] if all(inputs) else []
 
     def has(self, name: str) -> bool:
-        if name == "time":
-            return bool(self.headers("time") or self.headers("date"))
-        return bool(self.headers(name))
+        others = {"time": "date", "cell": "cell_name"}
+        packed = self.packed and name in {"cell", "site"} and self._has_objects(name)
+        return bool(self.headers(name) or self.headers(others.get(name, name)) or packed)
 
     def lacking(self, needs: Iterable[str]) -> list[str]:
         """The needs that the table does not meet. `a|b` needs either."""
@@ -49,71 +52,104 @@ class Columns:
         return self.table.frame[headers[0]]
 
     def ids(self, name: str) -> pd.Series:
-        return read_ids(self.raw(name))
+        """From a packed key if it says, or else from a column."""
+        ids = read_ids(self.raw(name)) if self.headers(name) else self.raw(name)
+        return self._objects[name].fillna(ids) if self.packed and name in self._objects else ids
+
+    def sites(self) -> pd.Series:
+        return self.ids("site").fillna(self.ids("site_name"))
 
     def cells(self) -> pd.Series:
-        """Cell ids, unique in the network: a small number is local, and follows its site's id."""
-        cells, sites = self.ids("cell"), self.ids("site")
-        small = cells.where(cells.str.fullmatch(r"\d{1,3}")).astype(float) <= LARGEST_LOCAL_CELL_ID
-        return cells.mask(small & sites.notna(), sites + "-" + cells)
+        """Unique in the network: the id, or else the name. A local id follows its site's."""
+        cells = self.ids("cell")
+        if self.has("site"):
+            ids = pd.Series(cells.dropna().unique(), dtype="str")
+            small = ids[
+                ids.where(ids.str.fullmatch(r"\d{1,3}")).astype(float) <= LARGEST_LOCAL_CELL_ID
+            ]
+            cells = (
+                cells.mask(cells.isin(small), self.sites() + "-" + cells) if len(small) else cells
+            )
+        return cells.fillna(self.ids("cell_name"))
 
     def times(self) -> pd.Series:
-        """From one column, or from a date beside a time of day or an hour."""
-        if self.headers("time"):
-            times = read_times(self.table, self.raw("time"), self.options)
-            if times.notna().any() or not self.headers("date"):
-                return self._with_clock(times, "hour")
-        return self._with_clock(
-            read_times(self.table, self.raw("date"), self.options),
-            "time" if self.headers("time") else "hour",
-        )
+        return self.clock()["time"]
+
+    def clock(self) -> pd.DataFrame:
+        """As `read_times`, from one column or from a date beside a time of day or an hour."""
+        whole = read_times(self.table, self.raw("time"), self.options)
+        by_day = self.headers("date") and whole["time"].isna().all()
+        days = read_times(self.table, self.raw("date"), self.options) if by_day else whole
+        of_day = "time" if by_day and self.headers("time") else "hour"
+        if not self.headers(of_day) or (days["time"].dt.normalize() < days["time"]).any():
+            return days
+        text = days["time"].dt.strftime("%Y-%m-%d ") + self.ids(of_day)
+        return read_times(self.table, text, self.options)
 
     def numbers(self, names: Iterable[str]) -> pd.DataFrame:
         """Those of the named columns that the table has."""
-        found = {name: headers for name in names if (headers := self.headers(name))}
-        needed = dict.fromkeys(header for headers in found.values() for header in headers)
+        names = [name for name in names if self.headers(name)]
+        needed = dict.fromkeys(header for name in names for header in self.headers(name))
         values = read_numbers(self.table, needed, self.options)
-        sums = {}
-        for name, headers in found.items():
-            parts = values[headers].to_numpy()
-            least = parts.min(axis=1)
-            sums[name] = np.where(least < 0, least, parts.sum(axis=1))  # or the sum would hide it
-        return pd.DataFrame(sums, index=values.index)
+        columns = {name: self._number(name, values) for name in names}
+        return pd.DataFrame(columns, index=values.index, copy=False)
 
-    def _only(self, spelling: str) -> str:
-        first, *others = self._by_key[header_key(spelling)]
-        frame = self.table.frame
-        if spelling in frame and f"{spelling} [2]" not in frame:
-            return spelling
-        if any(not frame[first].equals(frame[other]) for other in others):
-            raise InputError(
-                self.table.where(),
-                f"the columns '{first}' and '{others[0]}' share a name but differ",
-                "Rename or delete one.",
-            )
-        return first
+    def _number(self, name: str, values: pd.DataFrame) -> pd.Series:
+        if not (terms := self._headers.terms(name)):
+            left, sign, right = catalogue().derived[name]
+            inputs = [self._number(left, values), self._number(right, values)]
+            return _unless_spoilt(_DERIVATIONS[sign](*inputs), inputs)
+        inputs = [self._input(term, values) for term in terms]
+        scaled = [
+            one if term.factor in {1, None} else one * term.factor
+            for term, one in zip(terms, inputs, strict=True)
+        ]
+        return scaled[0] if len(terms) == 1 else _unless_spoilt(sum(scaled), inputs)
 
-    def _with_clock(self, days: pd.Series, name: str) -> pd.Series:
-        if not self.headers(name):
-            return days
-        text = days.dt.strftime("%Y-%m-%d ") + self.ids(name)
-        return days.mask(days == days.dt.normalize(), read_times(self.table, text, self.options))
+    def _input(self, term: Term, values: pd.DataFrame) -> pd.Series:
+        column = values[term.header]
+        if term.item is not None:
+            items = self.table.frame[term.header].astype("str").str.strip("[]").str.split(",")
+            column = pd.to_numeric(items.str[term.item], errors="coerce").astype(float)
+        if term.factor is None:
+            column = as_fractions(self.table, column, self.options)
+        return column if term.needed else column.fillna(0)
+
+    def _has_objects(self, name: str) -> bool:
+        named = self._objects[[name, f"{name}_name"]].notna().any(axis=None)
+        return bool(named) or (name == "site" and not {"measObjLdn", "DN"}.isdisjoint(self.packed))
+
+    @cached_property
+    def _objects(self) -> pd.DataFrame:
+        first, *others = (self.table.frame[header].fillna("") for header in self.packed)
+        return unpack(first.str.cat(others, sep=", ") if others else first)
 
 
-def tables_with(path: Path, options: InputOptions, *needs: str) -> list[Columns]:
-    """The file's tables that have every needed column.
+def _unless_spoilt(result: pd.Series, inputs: list[pd.Series]) -> pd.Series:
+    """A negative or unreadable input shows in the result, where arithmetic could hide it."""
+    stack = np.array(inputs)
+    least, most = np.fmin.reduce(stack), np.fmax.reduce(stack)
+    return result.mask(least < 0, least).mask(most == UNREADABLE, UNREADABLE)
+
+
+def tables_with(path: Path, options: InputOptions, *needs: str) -> Iterator[Columns]:
+    """The file's tables that have every needed column, a stretch at a time.
 
     A workbook's other sheets are notes and formulas, but a file with no such table is an error.
     """
-    tables = [Columns(table, options) for table in read_tables(path)]
-    if usable := [columns for columns in tables if not columns.lacking(needs)]:
-        return usable
-    nearest = min(tables, key=lambda columns: len(columns.lacking(needs)))
-    names = nearest.lacking(needs)[0].split("|")
-    headers = list(nearest.table.frame)
-    raise InputError(
-        nearest.table.where(),
-        f"no {' or '.join(names)} column among its headers "
-        f"({', '.join(headers[:8])}{', …' if len(headers) > 8 else ''})",
-        f"Name it in params.yaml: input.columns: {{{names[0]}: YOUR HEADER}}.",
-    )
+    nearest, found = None, False
+    for table in stream_tables(path, options):
+        columns = Columns(table, options)
+        if not (lacking := columns.lacking(needs)) or table.frame.columns.empty:
+            found = True
+            yield columns
+        elif nearest is None or len(lacking) < len(nearest.lacking(needs)):
+            nearest = columns
+    if nearest and not found:
+        names, headers = nearest.lacking(needs)[0].split("|"), list(nearest.table.frame)
+        raise InputError(
+            nearest.table.where(),
+            f"no {' or '.join(names)} column among its headers "
+            f"({', '.join(headers[:8])}{', …' if len(headers) > 8 else ''})",
+            f"Name it in params.yaml: input.columns: {{{names[0]}: YOUR HEADER}}.",
+        )

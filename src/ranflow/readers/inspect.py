@@ -1,18 +1,22 @@
 """What ranflow reads from one file, without running a pipeline."""
 
+from collections import Counter
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
-import shapely
 
+from ranflow.errors import InputError
 from ranflow.readers.catalogue import catalogue
 from ranflow.readers.columns import Columns
-from ranflow.readers.numbers import UNREADABLE, read_ids, read_numbers
+from ranflow.readers.layers import is_layer_file, read_layers
+from ranflow.readers.numbers import NO_VALUE, UNREADABLE, read_ids, read_numbers
 from ranflow.readers.options import InputOptions
-from ranflow.readers.places import GEOJSON_SUFFIXES, PLACE_NEEDS, read_places
+from ranflow.readers.places import PLACE_NEEDS, read_places
 from ranflow.readers.records import CELL_NEEDS, COUNTER_NEEDS, SAMPLE_NEEDS
-from ranflow.readers.tables import read_tables
+from ranflow.readers.table import Table
+from ranflow.readers.tables import stream_tables
 
 KINDS = {
     "samples": SAMPLE_NEEDS,
@@ -21,69 +25,119 @@ KINDS = {
     "places": PLACE_NEEDS,
     "table": (),
 }
-ID_FIELDS = ("cell", "site", "poi", "name")
+ID_LABELS = ("cell", "cell_name", "site", "poi", "name")
+MOST_NOTES = 20
 
 
-@dataclass(frozen=True)
+@dataclass
 class Inspection:
     kind: str
-    table: pd.DataFrame
-    """Under the file's own headers, with times and numbers parsed."""
+    rows: int = 0
+    columns: dict[str, bool] = field(default_factory=dict)
+    """Each of the file's own headers, and whether numbers stand under it."""
     recognised: dict[str, list[str]] = field(default_factory=dict)
     problems: list[str] = field(default_factory=list)
+    frames: list[pd.DataFrame] = field(default_factory=list)
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """With times and numbers parsed, if it was kept."""
+        return pd.concat(self.frames, ignore_index=True)
 
 
-def inspect_file(path: Path, options: InputOptions) -> Inspection:
-    if path.suffix.lower() in GEOJSON_SUFFIXES:
-        outlines = read_places(path, options).outlines
-        wkt = shapely.to_wkt(shapely.from_wkb(outlines["wkb"]), rounding_precision=-1)
-        return Inspection("places", outlines[["poi"]].assign(geometry=wkt))
+def any_tables(path: Path, options: InputOptions) -> Iterator[Table]:
+    return read_layers(path, options) if is_layer_file(path) else stream_tables(path, options)
 
-    tables = [Columns(table, options) for table in read_tables(path)]
-    kind = min(map(_kind, tables), key=list(KINDS).index)
-    problems, frames = [], []
-    recognised: dict[str, list[str]] = {}
-    for columns in tables:
-        if _kind(columns) != kind:
-            problems.append(f"sheet {columns.table.sheet} holds no {kind} and is passed over")
-            continue
-        known = [*catalogue().fields, *catalogue().counters]
-        recognised |= {name: headers for name in known if (headers := columns.headers(name))}
-        frame, found = _parsed(columns)
-        frames.append(frame)
-        problems += [*columns.table.notes, *found]
-    return Inspection(kind, pd.concat(frames, ignore_index=True), recognised, problems)
+
+def inspect_file(path: Path, options: InputOptions, *, keep_table: bool = True) -> Inspection:
+    """Of the file's tables, those of the most telling kind."""
+    by_kind: dict[str, Inspection] = {}
+    sheets: dict[str, str] = {}
+    faults: Counter[tuple[str, str]] = Counter()
+    firsts: dict[tuple[str, str], str] = {}
+
+    for table in any_tables(path, options):
+        columns = Columns(table, options)
+        kind = sheets.setdefault(table.sheet, _kind(columns))
+        found = by_kind.setdefault(kind, Inspection(kind))
+
+        def note(
+            bad: pd.Series, header: str, what: str, table: Table = table, kind: str = kind
+        ) -> None:
+            if count := int(bad.sum()):
+                key, line = (kind, f"'{header}' is not {what}"), bad.idxmax()
+                faults[key] += count
+                firsts.setdefault(key, f"first at line {line}: {table.frame[header][line]}")
+
+        frame = _parsed(columns, found.problems, note)
+        found.rows += len(frame)
+        found.frames += [frame] * keep_table
+        found.problems += [one for one in table.notes[:MOST_NOTES] if one not in found.problems]
+        if not found.columns.keys() >= set(frame):
+            found.columns |= {name: kind.kind in "if" for name, kind in frame.dtypes.items()}
+            found.recognised |= _recognised(columns)
+
+    found = by_kind[min(by_kind, key=list(KINDS).index)] if by_kind else Inspection("table")
+    found.problems += [
+        *(
+            f"{key[1]} in {count:,} rows, {firsts[key]}"
+            for key, count in faults.items()
+            if key[0] == found.kind
+        ),
+        *(
+            f"{sheet} holds no {found.kind} and is passed over"
+            for sheet, kind in sheets.items()
+            if kind != found.kind
+        ),
+    ]
+    if found.kind == "places":
+        lines = read_places(path, options).set_aside["line"]
+        found.problems += [f"line {line} has no polygon" for line in lines[:MOST_NOTES]]
+    return found
 
 
 def _kind(columns: Columns) -> str:
     return next(kind for kind, needs in KINDS.items() if not columns.lacking(needs))
 
 
-def _parsed(columns: Columns) -> tuple[pd.DataFrame, list[str]]:
+def _recognised(columns: Columns) -> dict[str, list[str]]:
+    known = [*catalogue().labels, *catalogue().fields, *catalogue().measures]
+    found = {name: columns.headers(name) for name in known} | {"packed key": columns.packed}
+    return {name: headers for name, headers in found.items() if headers}
+
+
+def _mostly_digits(text: pd.Series) -> bool:
+    """A quick look, which spares names and notes the slow reading of oddly spelt numbers."""
+    sample = text.iloc[:: 1 + len(text) // 200].dropna()
+    worded = sample.str.contains(r"[^\W\d]{2}") & ~sample.str.lower().isin(NO_VALUE)
+    return bool(worded.sum() <= len(sample) / 2)
+
+
+def _parsed(
+    columns: Columns, problems: list[str], note: Callable[[pd.Series, str, str], None]
+) -> pd.DataFrame:
     table = columns.table
-    parsed, problems = dict(table.frame.items()), []
-
-    def note(bad: pd.Series, header: str, what: str) -> None:
-        if bad.any():
-            line = bad.idxmax()
-            problems.append(
-                f"'{header}' is not {what} in {bad.sum():,} rows, "
-                f"first at line {line}: {table.frame[header][line]}"
-            )
-
-    fixed = {header for name in ID_FIELDS for header in columns.headers(name)}
-    parsed |= {header: read_ids(parsed[header]) for header in fixed}
+    fixed = {header for name in ID_LABELS for header in columns.headers(name)}
+    parsed = {header: read_ids(table.frame[header]) for header in fixed}
     if columns.has("time"):
         header = (columns.headers("time") or columns.headers("date"))[0]
-        parsed[header] = columns.times()
-        note(parsed[header].isna(), header, "a time")
-        fixed.add(header)
+        try:
+            parsed[header] = columns.times()
+            note(parsed[header].isna(), header, "a time")
+        except InputError as unsure:  # the rest of the file is still worth showing
+            parsed[header] = table.frame[header]
+            problems.append(f"times are left as written: {unsure}")
+    if columns.has("suspect"):
+        note(columns.ids("suspect").notna(), columns.headers("suspect")[0], "false")
 
-    others = [header for header in table.frame if header not in fixed]
-    for header, values in read_numbers(table, others, columns.options).items():
+    spelt = table.frame.select_dtypes("str").columns.difference(
+        [*parsed, *columns.packed], sort=False
+    )
+    spelt = [header for header in spelt if _mostly_digits(table.frame[header])]
+    for header, values in read_numbers(table, spelt, columns.options).items():
         unreadable = values == UNREADABLE
-        padded_id = table.frame[header].astype("str").str.fullmatch(r"0\d+").any()
+        padded_id = table.frame[header].str.fullmatch(r"0\d+").any()
         if unreadable.sum() <= values.notna().sum() / 2 and not padded_id:
             note(unreadable, str(header), "a number")
             parsed[header] = values.mask(unreadable)
-    return pd.DataFrame(parsed), problems
+    return table.frame.assign(**parsed)

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from ranflow.errors import InputError
 from ranflow.readers.options import InputOptions
-from ranflow.readers.tables import Table
+from ranflow.readers.table import Table
 
 NO_VALUE = ["nil", "null", "none", "nan", "na", "n/a", "#n/a", "#div/0!", "/0", "-", "--", r"\n"]
 VOTING_ROWS = 500
@@ -32,11 +32,11 @@ _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
 def read_numbers(table: Table, headers: Iterable[str], options: InputOptions) -> pd.DataFrame:
     """These columns as floats. `12.5%` is 0.125. The file as a whole settles the decimal mark."""
     frame = table.frame[list(headers)]
-    columns = dict(frame.select_dtypes("number").astype(float).items())
+    columns = {name: one.astype(float) for name, one in frame.items() if one.dtype.kind in "iuf"}
     if spelt := {header: frame[header].astype("str") for header in frame if header not in columns}:
         decimal = options.decimal or _decimal_mark(table, spelt)
         columns |= {header: _parsed(text, decimal) for header, text in spelt.items()}
-    return pd.DataFrame(columns, index=frame.index, columns=frame.columns)
+    return pd.DataFrame(columns, index=frame.index, columns=frame.columns, copy=False)
 
 
 def read_ids(column: pd.Series) -> pd.Series:
@@ -58,31 +58,38 @@ def _bare(text: pd.Series) -> pd.Series:
     )
 
 
-def _votes(text: pd.DataFrame) -> dict[str, int]:
-    """For each decimal mark, the values that can be read with it and not with the other."""
-    marked = _bare(pd.concat(one[one.str.contains("[.,]")] for _, one in text.items()))
-    point, comma = (marked.str.fullmatch(pattern) for pattern in _SPELLINGS.values())
-    return {".": (point & ~comma).sum(), ",": (comma & ~point).sum()}
+def _shown_mark(table: Table) -> str | None:
+    """The decimal mark that most values need, if any can be read with only one of them."""
+    spelt = table.frame.select_dtypes("str")
+    for rows in (spelt.iloc[:: 1 + len(spelt) // VOTING_ROWS], spelt):
+        values = pd.concat([pd.Series(dtype="str"), *(one for _, one in rows.items())])
+        marked = _bare(pd.Series(values[values.str.contains("[.,]")].unique(), dtype="str"))
+        point, comma = (marked.str.fullmatch(pattern) for pattern in _SPELLINGS.values())
+        if (point != comma).any():
+            return "." if point.sum() >= comma.sum() else ","
+    return None
 
 
 def _decimal_mark(table: Table, needed: dict[str, pd.Series]) -> str:
-    spelt = table.frame.select_dtypes(exclude="number")
-    votes = _votes(spelt.iloc[:: 1 + len(spelt) // VOTING_ROWS].astype("str"))
-    if not any(votes.values()):
-        votes = _votes(spelt.astype("str"))
+    values = pd.concat(needed)
+    marked = values[values.str.contains("[.,]")]
+    if marked.empty:
+        return "."
+    if mark := _shown_mark(table):
+        return mark
+    unsure = marked[_bare(marked).str.fullmatch(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")]
+    if unsure.empty:
+        return "."
     # In a comma-separated file or a workbook, nothing hints at a decimal comma.
-    if any(votes.values()) or table.separator in {",", ""}:
-        return max(votes, key=votes.__getitem__)
-    for header, text in needed.items():
-        unsure = text[_bare(text).str.fullmatch(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")]
-        if len(unsure):
-            raise InputError(
-                table.where(unsure.index[0]),
-                f"in '{header}', the mark in {unsure.iloc[0]} may be a decimal mark or group "
-                "thousands, and no other value settles it",
-                'Set input.decimal to "." or "," in params.yaml.',
-            )
-    return "."
+    if (mark := table.settle("decimal", _shown_mark)) or table.separator in {",", ""}:
+        return mark or "."
+    header, line = unsure.index[0]
+    raise InputError(
+        table.where(line),
+        f"in '{header}', the mark in {unsure.iloc[0]} may be a decimal mark or group "
+        "thousands, and no other value settles it",
+        'Set input.decimal to "." or "," in params.yaml.',
+    )
 
 
 def _parsed(text: pd.Series, decimal: str) -> pd.Series:

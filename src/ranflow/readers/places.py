@@ -1,23 +1,20 @@
 """POIs: polygons in WGS-84, or tables of the cells that serve each."""
 
-import json
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 import shapely
-from shapely.errors import ShapelyError
-from shapely.geometry import shape
 
 from ranflow.errors import InputError
-from ranflow.readers.catalogue import header_key
 from ranflow.readers.columns import Columns, tables_with
+from ranflow.readers.coordinates import declared_crs, to_wgs84
+from ranflow.readers.layers import is_layer_file, read_layers
 from ranflow.readers.options import InputOptions
 from ranflow.readers.records import stacked
-from ranflow.readers.tables import location, read_text
+from ranflow.readers.sources import location
 
-GEOJSON_SUFFIXES = {".geojson", ".json"}
 PLACE_NEEDS = ("poi|name", "geometry|cell")
 
 
@@ -27,28 +24,40 @@ class Places:
     """`poi` and `wkb`, a valid polygon or multipolygon."""
     links: pd.DataFrame
     """`poi`, `cell`, and `share`: how much of the cell's traffic is the POI's."""
+    set_aside: pd.DataFrame
+    """`sheet`, `line` and `reason` of each row with neither."""
     simulated: bool
 
 
 def read_places(path: Path, options: InputOptions) -> Places:
-    if path.suffix.lower() in GEOJSON_SUFFIXES:
-        rows = _read_geojson(path, options)
+    if is_layer_file(path):
+        tables = (Columns(table, options) for table in read_layers(path, options))
+        rows = stacked(tables, partial(_rows, crs=None))
     else:
-        rows = stacked(tables_with(path, options, *PLACE_NEEDS), _table_rows)
-        origins = zip(rows["sheet"], rows["line"], strict=True)
-        rows["where"] = [location(path, *origin) for origin in origins]
-    linked = rows["cell"].notna()
+        tables = tables_with(path, options, *PLACE_NEEDS)
+        rows = stacked(tables, partial(_rows, crs=declared_crs(path, options)))
     shapes = shapely.make_valid(rows["shape"], method="structure", keep_collapsed=False)
-    drawn = shapely.area(shapes) > 0
-    on_earth = shapely.covered_by(shapes, shapely.box(-180, -90, 180, 90))
+    drawn, linked = shapely.area(shapes) > 0, rows["cell"].notna()
+    # Two places may share a name, and one place may come in several rows under one id.
+    shared = rows.groupby("name")["id"].transform("nunique") > 1
+    rows["poi"] = rows["name"].mask(shared, rows["name"] + " (" + rows["id"] + ")")
+    rows["poi"] = rows["id"].where(rows["id_is_name"]).fillna(rows["poi"]).fillna(rows["id"])
 
     for bad, cause, fix in [
-        (rows["poi"].isna(), "this POI has no name", "Give it a 'poi' or 'name'."),
-        (~drawn & ~linked, "this POI has no polygon and no cell", "Give it one, or delete it."),
         (
-            drawn & ~on_earth,
+            rows["poi"].isna() & (drawn | linked),
+            "this POI has no name",
+            "Give it a 'poi' or 'name'.",
+        ),
+        (
+            ~(drawn | linked) & (not (drawn | linked).any()),
+            "no POI has a polygon or a cell",
+            "Export areas, not points.",
+        ),
+        (
+            drawn & ~shapely.covered_by(shapes, shapely.box(-180, -90, 180, 90)),
             "this polygon is not in degrees of longitude and latitude",
-            "Export it in WGS-84 (EPSG:4326), longitude first.",
+            "Declare its system in params.yaml, such as input.crs: {places: EPSG:32650}.",
         ),
         (
             linked & ~rows["share"].between(0, 1, inclusive="right"),
@@ -57,42 +66,27 @@ def read_places(path: Path, options: InputOptions) -> Places:
         ),
     ]:
         if bad.any():
-            raise InputError(rows["where"][bad].iloc[0], cause, fix)
+            raise InputError(location(path, *rows.loc[bad.idxmax(), ["sheet", "line"]]), cause, fix)
     return Places(
         rows.assign(wkb=shapely.to_wkb(shapes)).loc[drawn, ["poi", "wkb"]],
         rows.loc[linked, ["poi", "cell", "share"]],
+        rows.loc[~drawn & ~linked, ["sheet", "line"]].assign(reason="the POI has no polygon"),
         bool(rows["simulated"].any()),
     )
 
 
-def _table_rows(columns: Columns) -> pd.DataFrame:
-    wkt = columns.ids("geometry").to_numpy(dtype=object, na_value=None)
+def _rows(columns: Columns, crs: str | None) -> pd.DataFrame:
+    text = columns.raw("geometry").astype("str")
+    # Map services write a ring as lon,lat;lon,lat.
+    ring = "POLYGON((" + text.str.replace(",", " ").str.replace(";", ",").str.strip(", ") + "))"
+    wkt = text.mask(text.str.match(r"[-\d]"), ring).to_numpy(dtype=object, na_value=None)
+    shapes = shapely.force_2d(shapely.from_wkt(wkt, on_invalid="fix"))
     shares = columns.numbers(["share"]).reindex(columns=["share"]).fillna(1.0)
     return shares.assign(
-        poi=columns.ids("poi").fillna(columns.ids("name")),
+        id=columns.ids("poi"),
+        id_is_name="poi" in columns.options.columns
+        or "poi" in map(str.lower, columns.headers("poi")),
+        name=columns.ids("name"),
         cell=columns.cells(),
-        shape=shapely.from_wkt(wkt, on_invalid="fix"),
+        shape=shapely.transform(shapes, partial(to_wgs84, crs=crs), interleaved=False),
     )
-
-
-def _read_geojson(path: Path, options: InputOptions) -> pd.DataFrame:
-    try:
-        document = json.loads(read_text(path))
-        features = [document] if document["type"] == "Feature" else document["features"]
-        rows = [_feature_row(feature, options) for feature in features]
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError, ShapelyError) as error:
-        raise InputError(
-            path, f"this is not a GeoJSON feature collection ({error!r})", "Export it again."
-        ) from error
-    frame = pd.DataFrame(rows, columns=["poi", "shape", "simulated"]).astype({"poi": "str"})
-    where = [f"{path}, feature {number}" for number in frame.index + 1]
-    return frame.assign(cell=pd.Series(dtype="str"), share=1.0, where=where)
-
-
-def _feature_row(feature: dict[str, Any], options: InputOptions) -> tuple[Any, Any, bool]:
-    values = {header_key(key): value for key, value in (feature.get("properties") or {}).items()}
-    keys = [str(options.columns.get("poi", "poi")), "poi id", "name", "名称", "id"]
-    names = (values.get(header_key(key)) for key in keys)
-    name = next((name for name in names if name not in (None, "")), feature.get("id"))
-    outline = shape(feature["geometry"]) if feature.get("geometry") else None
-    return name, outline, values.get("simulated") is True

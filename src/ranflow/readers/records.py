@@ -3,60 +3,160 @@
 Every frame has `sheet` and `line`, which say where a row came from, and `simulated`.
 """
 
-from collections.abc import Callable, Collection
+import re
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
+from ranflow.errors import InputError
 from ranflow.readers.columns import Columns, tables_with
+from ranflow.readers.coordinates import IN_DEGREES, declared_crs, to_wgs84
 from ranflow.readers.options import InputOptions
 
 ORIGIN = ["sheet", "line", "simulated"]
+POSITION = ("longitude|easting", "latitude|northing")
 COUNTER_NEEDS = ("time", "cell|site")
-SAMPLE_NEEDS = ("time", "cell", "longitude", "latitude")
-CELL_NEEDS = ("cell", "longitude", "latitude")
+SAMPLE_NEEDS = ("time", "cell", "longitude|easting|rsrp_index", "latitude|northing|rsrp_index")
+CELL_NEEDS = ("cell", *POSITION)
+
+# Index 0 is anything below -140 dBm, and each other is a 1 dB bin (TS 36.133, table 9.1.4-1).
+RSRP_INDEX_ZERO_DBM = -141
+# What Android reports for a value that it does not have.
+UNAVAILABLE = [-1, 2**31 - 1]
+OLDER_NETWORKS = r"(?i)[23]G|GSM|GPRS|EDGE|UMTS|WCDMA|CDMA|EVDO.*|HS[DU]?PA\+?|TD-?SCDMA"
+_MINUTES = {
+    "": 1,
+    "m": 1,
+    "分": 1,
+    "h": 60,
+    "小": 60,
+    "d": 1440,
+    "天": 1440,
+    "w": 10_080,
+    "周": 10_080,
+}
 
 
 def read_counters(path: Path, names: Collection[str], options: InputOptions) -> pd.DataFrame:
-    """`time`, `cell`, `site` and those of `names` that the file has. With no cells, sites serve."""
+    """The `names` that the file has, by `time`, `cell` and `part`. With no cells, sites serve.
+
+    Rows also have `site`, `cell_name`, `suspect`, and `interval_s` if the file states it. A part
+    is a neighbour relation or the like, or the second time round an hour that a clock repeats.
+    """
 
     def rows(columns: Columns) -> pd.DataFrame:
-        sites = columns.ids("site")
-        cells = columns.cells() if columns.has("cell") else sites
-        return columns.numbers(names).assign(time=columns.times(), cell=cells, site=sites)
+        values, clock, sites = columns.numbers(names), columns.clock(), columns.sites()
+        cells, parts = columns.cells(), columns.ids("part").fillna("")
+        frame = values.assign(
+            time=clock["time"],
+            cell=cells if columns.has("cell") else sites,
+            part=parts,
+            lap=clock["lap"],
+            site=sites,
+            cell_name=columns.ids("cell_name"),
+            suspect=_flag(columns, "suspect"),
+            interval_s=_interval_s(columns.ids("interval")),
+        )
+        if columns.packed or columns.has("part"):
+            # A network element also reports on its fans, its links and the like.
+            return frame[values.notna().any(axis=1) | (cells.notna() & (parts == ""))]
+        return frame
 
-    return stacked(tables_with(path, options, *COUNTER_NEEDS), rows)
+    frame = stacked(tables_with(path, options, *COUNTER_NEEDS), rows)
+    laps = frame.pop("lap")
+    if (laps != 0).any():
+        unsure = frame[laps < 0]
+        laps[laps < 0] = unsure.groupby(["sheet", "cell", "part", "time"]).cumcount().clip(upper=1)
+        frame["part"] = frame["part"].mask(laps == 1, frame["part"] + " again")
+    return frame
 
 
 def read_samples(path: Path, options: InputOptions) -> pd.DataFrame:
-    """`time`, `cell`, `longitude`, `latitude`, `rsrp_dbm`, and `mdt`: false for a positioned MR."""
+    """`time`, `cell`, `longitude`, `latitude`, `rsrp_dbm`, and `mdt`: false for an MR sample.
+
+    Samples of 2G and 3G are left out. A sample with no position has none here.
+    """
 
     def rows(columns: Columns) -> pd.DataFrame:
-        names = ["longitude", "latitude", "rsrp_dbm"]
-        mdt = ~columns.ids("source").str.lower().isin(["mr", "mro"])
-        measured = columns.numbers(names).reindex(columns=names)
-        return measured.assign(time=columns.times(), cell=columns.cells(), mdt=mdt)
+        levels = columns.numbers(["rsrp_dbm", "rsrp_index"]).reindex(
+            columns=["rsrp_dbm", "rsrp_index"]
+        )
+        rsrp_dbm = levels["rsrp_dbm"].mask(levels["rsrp_dbm"].isin(UNAVAILABLE))
+        reported = columns.ids("source").str.lower().isin(["mr", "mro"]) | columns.has("rsrp_index")
+        cells = columns.cells()
+        frame = positions(columns).assign(
+            rsrp_dbm=rsrp_dbm.fillna(levels["rsrp_index"] + RSRP_INDEX_ZERO_DBM),
+            time=columns.times(),
+            cell=cells.mask(cells.isin(map(str, UNAVAILABLE))),
+            mdt=~reported,
+        )
+        return frame[~columns.ids("technology").str.fullmatch(OLDER_NETWORKS)]
 
     return stacked(tables_with(path, options, *SAMPLE_NEEDS), rows)
 
 
 def read_cells(path: Path, options: InputOptions) -> pd.DataFrame:
-    """`cell`, `longitude`, `latitude` and `azimuth_deg`, which an omnidirectional cell lacks."""
+    """`cell`, `cell_name`, `longitude`, `latitude` and `azimuth_deg`, which an omni cell lacks."""
 
     def rows(columns: Columns) -> pd.DataFrame:
-        names = ["longitude", "latitude", "azimuth_deg"]
-        return columns.numbers(names).reindex(columns=names).assign(cell=columns.cells())
+        azimuths = columns.numbers(["azimuth_deg"]).reindex(columns=["azimuth_deg"])
+        return (
+            positions(columns)
+            .join(azimuths)
+            .assign(cell=columns.cells(), cell_name=columns.ids("cell_name"))
+        )
 
     return stacked(tables_with(path, options, *CELL_NEEDS), rows)
 
 
-def stacked(tables: list[Columns], rows: Callable[[Columns], pd.DataFrame]) -> pd.DataFrame:
-    frames = [
-        rows(columns).assign(
-            sheet=columns.table.sheet,
-            line=columns.table.frame.index,
-            simulated=columns.ids("simulated").str.lower().isin(["true", "yes", "1"]),
+def positions(columns: Columns) -> pd.DataFrame:
+    """`longitude` and `latitude` in WGS-84."""
+    crs = declared_crs(columns.table.path, columns.options)
+    projected = columns.has("easting") and (crs not in IN_DEGREES or not columns.has("longitude"))
+    if projected and crs is None:
+        raise InputError(
+            columns.table.where(),
+            "its positions are x and y, in a coordinate system that it does not name",
+            "Declare it in params.yaml, such as input.crs: {mdt: EPSG:32650}.",
         )
-        for columns in tables
-    ]
+    names = ["easting", "northing"] if projected else ["longitude", "latitude"]
+    x, y = columns.numbers(names).reindex(columns=names).to_numpy(float).T
+    with np.errstate(invalid="ignore"):
+        longitude, latitude = to_wgs84(x, y, crs)
+    unfixed = (x == 0) & (y == 0)  # stays so, for validation to find
+    frame = pd.DataFrame({"longitude": longitude, "latitude": latitude}, columns.table.frame.index)
+    frame[unfixed] = 0.0
+    return frame
+
+
+def stacked(tables: Iterable[Columns], rows: Callable[[Columns], pd.DataFrame]) -> pd.DataFrame:
+    """An empty table is an error, but for the XML that a quiet network element writes."""
+    frames, any_rows = [], False
+    for columns in tables:
+        table, frame = columns.table, rows(columns)
+        any_rows |= len(table.frame) > 0 or table.may_be_empty
+        simulated = is_simulated(columns).reindex(frame.index)
+        frames.append(frame.assign(sheet=table.sheet, line=frame.index, simulated=simulated))
+    if not any_rows:
+        raise InputError(
+            table.path, "the file has a header but no rows", "Export it again, or remove it."
+        )
     return pd.concat(frames, ignore_index=True)
+
+
+def is_simulated(columns: Columns) -> pd.Series:
+    return _flag(columns, "simulated")
+
+
+def _flag(columns: Columns, name: str) -> pd.Series:
+    if not columns.has(name):
+        return pd.Series(False, columns.table.frame.index)
+    return columns.ids(name).str.lower().isin(["true", "yes", "1"])
+
+
+def _interval_s(text: pd.Series) -> int:
+    """The shortest interval stated, as `15`, `1 hour` or `1天`. 0 if none is."""
+    parts = (re.match(r"(\d{1,5}) ?(.?)", one.lower()) for one in text.dropna().unique())
+    return min((60 * int(one[1]) * _MINUTES.get(one[2], 0) for one in parts if one), default=0)

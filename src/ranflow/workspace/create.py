@@ -6,13 +6,13 @@ from pathlib import Path
 
 from ranflow.errors import InputError
 from ranflow.pipeline.files import keep_folder, write_bytes
-from ranflow.pipeline.raw import FOLDERS, RAW
+from ranflow.pipeline.raw import FOLDERS, RAW, RAW_TRACKER
 
 # Its files are links to the repository's, which a wheel carries as copies.
 TEMPLATE = Path(__file__).with_name("template")
 HIDDEN = "dot-"
 # With no hash yet: each `dvc repro` records the raw files as it finds them.
-RAW_TRACKER = (RAW.with_suffix(".dvc"), b"outs:\n- path: raw\n  hash: md5\n")
+BLANK_TRACKER = b"outs:\n- path: raw\n  hash: md5\n"
 
 
 def create_workspace(root: Path) -> None:
@@ -24,7 +24,7 @@ def create_workspace(root: Path) -> None:
         for path in sorted(TEMPLATE.rglob("*"))
         if path.is_file() and "__pycache__" not in path.parts
     }
-    files[root / RAW_TRACKER[0]] = RAW_TRACKER[1]
+    files[root / RAW_TRACKER] = BLANK_TRACKER
     if taken := [path for path in files if path.exists()] or [root] * root.is_file():
         raise InputError(taken[0], "this is already there", "Choose a new folder.")
     for target, data in files.items():

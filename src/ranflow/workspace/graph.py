@@ -25,6 +25,7 @@ class GraphStage:
 
 def stages_in_order(root: Path) -> list[GraphStage]:
     with Repo(str(root)) as repo:
+        listed = list(repo.index.stages)
         graph = repo.index.graph  # an edge leads from a stage to one that it needs
 
         def name(stage: Any) -> str:
@@ -36,9 +37,7 @@ def stages_in_order(root: Path) -> list[GraphStage]:
                 sorted(name(other) for other in graph.successors(stage)),
                 [Path(out.fs_path) for out in stage.outs if out.metric],
             )
-            for stage in lexicographical_topological_sort(
-                graph.reverse(), key=lambda stage: (name(stage) != "setup", name(stage))
-            )
+            for stage in lexicographical_topological_sort(graph.reverse(), key=listed.index)
         ]
 
 

@@ -38,6 +38,11 @@ def load_params(path: Path = PARAMS) -> Params:
         raise _explained(path, failure) from failure
 
 
+def params_here() -> Params:
+    """This folder's, or outside a workspace those that a new one would have."""
+    return load_params(PARAMS if PARAMS.exists() else Path(__file__).parent / "template" / PARAMS)
+
+
 def _explained(path: Path, failure: ValidationError) -> InputError:
     # A misspelt key also shows as the right one missing, which says less.
     error = min(failure.errors(), key=lambda one: one["type"] != "extra_forbidden")

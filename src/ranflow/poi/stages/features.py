@@ -14,7 +14,7 @@ from ranflow.errors import InputError
 from ranflow.pipeline.cache import Entry, Members
 from ranflow.pipeline.files import read_json, write_bytes, write_json
 from ranflow.pipeline.fingerprints import digest, file_digest
-from ranflow.pipeline.frames import csv_bytes, parquet_bytes, read_frame, write_frame
+from ranflow.pipeline.frames import csv_bytes, parquet_bytes, read_frame, write_csv, write_frame
 from ranflow.pipeline.periods import Chosen, choose, event_in, periods_between, spans
 from ranflow.pipeline.raw import RAW
 from ranflow.pipeline.stage import Stage
@@ -53,12 +53,19 @@ def run(stage: Stage, params: PoiParams) -> None:
     header = csv_bytes(pd.DataFrame(columns=["period", *causes.COLUMNS, "simulated"]))
     write_bytes(paths.CAUSES, header + b"".join(one.read("causes") for one in graded.values()))
 
+    unjoined = read_frame(measured[max(measured)].read("unjoined"))
+    write_csv(paths.UNJOINED, unjoined.assign(period=max(measured)))
+    if len(unjoined):
+        stage.say(f"{len(unjoined):,} cells do not join across the files: see {paths.UNJOINED}")
+
     if reference.missing:
         stage.say(f"the grading reference {reference.missing}: grades will move until it is full")
     _write_training(stage, params, training, graded, scale, simulated=simulated)
     kpis = {name: params.kpis[name].better for name in validated["kpis"]["possible"]}
     index = {"simulated": simulated, "reference": asdict(reference), "scale": asdict(scale)}
-    write_json(paths.FEATURES_INDEX, index | {"kpis": kpis, "periods": periods})
+    write_json(
+        paths.FEATURES_INDEX, index | {"kpis": kpis, "unjoined": len(unjoined), "periods": periods}
+    )
 
 
 def _measured(stage: Stage, params: PoiParams, periods: Mapping[str, Any]) -> dict[str, Entry]:
@@ -71,7 +78,9 @@ def _measured(stage: Stage, params: PoiParams, periods: Mapping[str, Any]) -> di
         counts = read_frame(sampled) if sampled.exists() else no_samples()
         return _packed(measure(period, cells, counts, network(), params))
 
-    formulas = {name: (kpi.formula, kpi.failures) for name, kpi in params.kpis.items()}
+    formulas = {
+        name: (kpi.formula, kpi.otherwise, kpi.failures) for name, kpi in params.kpis.items()
+    }
     shared = ([file_digest(path) for path in files], formulas, params.membership)
     entries = {
         period: stage.cache.entry(

@@ -8,20 +8,22 @@ from typing import Any
 import pandas as pd
 
 from ranflow.errors import InputError
-from ranflow.pipeline.cache import Entry
-from ranflow.pipeline.files import keep_folder, read_json, write_bytes, write_json
+from ranflow.pipeline.cache import Entry, Members
+from ranflow.pipeline.files import json_bytes, keep_folder, read_json, write_bytes, write_json
 from ranflow.pipeline.frames import read_frame, write_csv
 from ranflow.pipeline.partitions import (
     CheckedFile,
     by_period,
     check_files,
     interval_s,
+    rows_of,
     stop_if_too_many_set_aside,
 )
 from ranflow.pipeline.periods import changes, spans
-from ranflow.pipeline.raw import RAW, all_simulated
+from ranflow.pipeline.raw import RAW, all_simulated, files_in
 from ranflow.pipeline.stage import Stage
 from ranflow.poi import paths
+from ranflow.poi.agreement import disagreement
 from ranflow.poi.availability import availability
 from ranflow.poi.checks import check_counters, check_samples
 from ranflow.poi.completeness import Arrival, stop_if_column_gone, why_provisional
@@ -31,13 +33,14 @@ from ranflow.poi.network_files import cells_entry, places_entry
 from ranflow.poi.params import PoiParams
 from ranflow.poi.sums import possible
 from ranflow.poi.tallies import counter_tally, sample_tally
+from ranflow.readers.coordinates import declared_crs
 
 
 def run(stage: Stage, params: PoiParams) -> None:
     counters, samples = _checked_files(stage, params)
     places = places_entry(stage)
     outlines = places.read("outlines")
-    cells = cells_entry(stage, needed=len(read_frame(outlines)) > 0)
+    cells = cells_entry(stage)
     simulated = all_simulated(
         {file.path: file.simulated for file in counters + samples}
         | places.json("simulated")
@@ -48,6 +51,10 @@ def run(stage: Stage, params: PoiParams) -> None:
 
     periods = _counter_periods(stage, params, counters)
     sampled = {period: files for period, files in by_period(samples).items() if period in periods}
+    if sampled:
+        _stop_if_positions_disagree(
+            stage, max(sampled), sampled[max(sampled)], cells.read("cells"), outlines
+        )
     tallies = {
         period: stage.cache.entry(
             ("samples", period, [file.digests[period] for file in files], outlines),
@@ -62,7 +69,9 @@ def run(stage: Stage, params: PoiParams) -> None:
     write_bytes(paths.CELLS, cells.read("cells"))
 
     faulty = [file.set_aside_rows() for file in counters + samples if file.set_aside]
-    set_aside = pd.concat([read_frame(cells.read("set_aside")), *faulty])
+    set_aside = pd.concat(
+        [*(read_frame(one.read("set_aside")) for one in (cells, places)), *faulty]
+    )
     write_csv(paths.SET_ASIDE, set_aside)
     _write_summaries(stage, {"simulated": simulated, "kpis": kpis, "periods": periods}, set_aside)
 
@@ -81,6 +90,28 @@ def _checked_files(stage: Stage, params: PoiParams) -> tuple[list[CheckedFile], 
     return counters, samples
 
 
+def _stop_if_positions_disagree(
+    stage: Stage, period: str, files: Sequence[CheckedFile], cells: bytes, outlines: bytes
+) -> None:
+    """Once the user has declared both systems, their word stands and a doubt is only said."""
+
+    def build() -> Members:
+        found = disagreement(rows_of(period, files), read_frame(cells), read_frame(outlines))
+        return {"found": json_bytes(found)}
+
+    inputs = ("agreement", [file.digests[period] for file in files], cells, outlines)
+    if not (found := stage.cache.entry(inputs, build).json("found")):
+        return
+    folder = RAW / found["folder"]
+    if not all(
+        declared_crs(path, stage.shared.input) for path in [Path(files[0].path), *files_in(folder)]
+    ):
+        example = f"{{mdt: wgs84, {folder.name}: gcj02}}"
+        fix = f"Declare the system of both in params.yaml, such as input.crs: {example}."
+        raise InputError(folder, found["cause"], fix)
+    stage.say(f"check input.crs for {folder}: {found['cause']}")
+
+
 def _counter_periods(
     stage: Stage, params: PoiParams, counters: Sequence[CheckedFile]
 ) -> dict[str, dict[str, Any]]:
@@ -89,12 +120,18 @@ def _counter_periods(
         raise InputError(counters[0].path, "no row of any file can be used", "Export them again.")
     terms = {name: formula.terms for name, formula in formulas.items()}
     lone_interval_s = interval_s([file.first_time for file in counters])
-    tallies = {}
+    tallies, zone = {}, stage.shared.input.timezone
     for period, files in files_of.items():
         lone = None if any(file.interval_s for file in files) else lone_interval_s
-        inputs = (period, [(file.digests[period], file.interval_s) for file in files], terms, lone)
+        inputs = (
+            period,
+            [(file.digests[period], file.interval_s) for file in files],
+            terms,
+            lone,
+            zone,
+        )
         tallies[period] = stage.cache.entry(
-            inputs, partial(counter_tally, period, files, formulas, lone)
+            inputs, partial(counter_tally, period, files, formulas, lone, zone)
         )
 
     periods: dict[str, dict[str, Any]] = {}

@@ -1,0 +1,92 @@
+"""Finds the header in a grid of cells, and drops the clutter around the data."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+import pandas as pd
+
+from ranflow.readers.sources import damaged
+
+HEADER_WITHIN = 50
+FOOTER = re.compile(
+    r"(?i)(?:(?:grand )?totals?|sum|合计|总计|共|总记录数)[^\w]*(?:\d.*|records.*|rows.*)?"
+    r"|# .*|end of report.*"
+)
+
+_NUMBER = re.compile(r"[-+]?[\d.,]*\d%?")
+_RECORD_COUNT = re.compile(r"(?i)(\d[\d,]*) ?(?:records|条)|(?:records|记录数)\W*(\d[\d,]*)")
+
+
+def header_row(rows: list[list[str]]) -> int | None:
+    """The first of the fullest rows that are mostly words. Titles are shorter."""
+    words = [sum(bool(cell) and not _NUMBER.fullmatch(cell) for cell in row) for row in rows]
+    filled = [sum(map(bool, row)) for row in rows]
+    wordy = [i for i in range(len(rows)) if words[i] > 0.8 * filled[i]]
+    return max(wordy, key=words.__getitem__, default=0 if any(filled) else None)
+
+
+def stripped(text: pd.Series) -> pd.Series:
+    text = text.str.strip()
+    return text.mask(text == "")
+
+
+def distinct(header: list[str]) -> list[str]:
+    seen: Counter[str] = Counter()
+    names = []
+    for position, cell in enumerate(header, 1):
+        name = cell or f"column {position}"
+        seen[name] += 1
+        names.append(name if seen[name] == 1 else f"{name} [{seen[name]}]")
+    return names
+
+
+@dataclass
+class Tidier:
+    """Takes one grid's rows, a stretch at a time and in order."""
+
+    where: str
+    above: list[list[str]]
+    header: list[str]
+    rows: int = 0
+    promised: list[int] = field(default_factory=list)
+    """The counts in footers such as "Total 120 Records"."""
+
+    def tidy(self, frame: pd.DataFrame) -> tuple[pd.DataFrame, tuple[str, ...]]:
+        """The data rows under their headers, and notes on the others."""
+        frame = frame.set_axis(distinct(self.header), axis=1)
+        unnamed = [name for name, cell in zip(frame, self.header, strict=True) if not cell]
+        frame = frame.drop(columns=[name for name in unnamed if frame[name].isna().all()])
+
+        first = frame.iloc[:, 0]
+        unled = frame[first.isna()]
+        clutter = dict.fromkeys(unled.index[unled.isna().all(axis=1)], "")
+        if pd.api.types.is_string_dtype(first):
+            words = pd.Series(first.dropna().unique(), dtype="str")
+            footers = first[first.isin(words[words.str.fullmatch(FOOTER.pattern)])]
+            counts = (_RECORD_COUNT.search(footer) for footer in footers)
+            self.promised += [int((one[1] or one[2]).replace(",", "")) for one in counts if one]
+            clutter |= dict.fromkeys(footers.index, "is a footer")
+            repeats = first.index[first == next(filter(None, self.header))]
+            clutter |= dict.fromkeys(repeats, "repeats the header")
+        if not self.rows:
+            clutter |= {
+                i + 1: "is above the header" for i, row in enumerate(self.above) if any(row)
+            }
+            if _starts_with_units(top := frame.drop(index=clutter, errors="ignore").head(2)):
+                clutter[top.index[0]] = "holds units"
+
+        frame = frame.drop(index=clutter, errors="ignore") if clutter else frame
+        self.rows += len(frame)
+        return frame, tuple(f"line {line} {why}" for line, why in sorted(clutter.items()) if why)
+
+    def finish(self) -> None:
+        if self.promised and sum(self.promised) != self.rows:
+            sign = f"its footer counts {sum(self.promised):,} records, but it has {self.rows:,}"
+            raise damaged(self.where, sign)
+
+
+def _starts_with_units(top: pd.DataFrame) -> bool:
+    """A row without a digit, above one that has them in most columns."""
+    digits = [sum(bool(re.search(r"\d", str(cell))) for cell in row) for row in top.to_numpy()]
+    return len(digits) == 2 and digits[0] == 0 and digits[1] > top.shape[1] / 2

@@ -1,0 +1,49 @@
+"""Whether a file's shares run from 0 to 1 or from 0 to 100."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from ranflow.errors import InputError
+from ranflow.readers.catalogue import catalogue
+from ranflow.readers.headers import Headers
+from ranflow.readers.numbers import UNREADABLE, read_numbers
+from ranflow.readers.options import InputOptions
+from ranflow.readers.table import Table
+
+
+def as_fractions(table: Table, values: pd.Series, options: InputOptions) -> pd.Series:
+    """A column of shares. A small one, such as a drop rate, goes the way of the file's others."""
+    header = str(values.name)
+    if _has_signs(table, header) or not values.where(values != UNREADABLE).any():
+        return values
+    scale = options.percent or table.settle("percent", lambda one: _scale(_shares(one, options)))
+    if not scale:
+        raise InputError(
+            table.where(),
+            f"'{header}' may run from 0 to 1 or from 0 to 100, and no other column settles it",
+            "Set input.percent to 0-1 or 0-100 in params.yaml.",
+        )
+    return values / 100 if scale == "0-100" else values
+
+
+def _has_signs(table: Table, header: str) -> bool:
+    column = table.frame[header]
+    return column.dtype == "str" and bool(column.str.endswith("%").any())
+
+
+def _shares(table: Table, options: InputOptions) -> list[pd.Series]:
+    headers = Headers(table, options, [])
+    terms = [term for name in catalogue().ratios for term in headers.terms(name)]
+    marked = [header for header in table.frame if "%" in header]
+    shares = {*marked, *(term.header for term in terms if term.factor is None)}
+    plain = [header for header in sorted(shares) if not _has_signs(table, header)]
+    return [values for _, values in read_numbers(table, plain, options).items()]
+
+
+def _scale(columns: Iterable[pd.Series]) -> str | None:
+    """Typical values above 2 are percent. A success rate that is a fraction stays close to 1."""
+    spans = [one[one != UNREADABLE].quantile([0.5, 0.95]).tolist() for one in columns]
+    if any(middle > 2 for middle, _ in spans):
+        return "0-100"
+    return "0-1" if any(middle > 0.8 and high <= 1.02 for middle, high in spans) else None

@@ -1,0 +1,40 @@
+"""Drops subscriber identifiers from a table before anything else sees it."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import replace
+
+from ranflow.readers.catalogue import header_key
+from ranflow.readers.numbers import NO_VALUE
+from ranflow.readers.objects import packed_headers
+from ranflow.readers.table import Table
+
+_KINDS = "imsi|imeisv|imei|msisdn|supi|suci|iccid"
+# Whole headers only: "IMSI paging attempts" is a counter.
+_HEADER = re.compile(
+    rf"(?:mr|ue|user|subscriber|served|sim|device|用户|终端)*(?:{_KINDS}|手机号|电话号|phonenumber)"
+    r"(?:id|no|number|code|号|码|号码|\d|\[\d\]|\(.*\))*"
+)
+_PACKED = rf"(?i),? ?\b(?:{_KINDS}) ?= ?[^,]*"
+
+
+def is_private(header: str, declared: Iterable[str]) -> bool:
+    key = header_key(header)
+    return bool(_HEADER.fullmatch(key)) or key in map(header_key, declared)
+
+
+def without_identifiers(table: Table, declared: Iterable[str]) -> Table:
+    frame = table.frame
+    headers = [header for header in frame if is_private(header, declared)]
+    held = [
+        header
+        for header in headers
+        if not frame[header].dropna().astype("str").str.lower().isin(NO_VALUE).all()
+    ]
+    frame = frame.drop(columns=headers) if headers else frame
+    for header in packed_headers(frame):
+        if frame[header].drop_duplicates().str.contains(_PACKED).any():
+            frame = frame.assign(**{header: frame[header].str.replace(_PACKED, "", regex=True)})
+            held.append(header)
+    notes = tuple(f"the subscriber identifiers in '{header}' are dropped" for header in held)
+    return replace(table, frame=frame, notes=table.notes + notes, private=tuple(held))

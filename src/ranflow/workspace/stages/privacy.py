@@ -1,0 +1,69 @@
+"""Names the raw files that hold subscriber identifiers, and keeps DVC from pushing them.
+
+DVC pushes a tracked folder whole or not at all, so one such file holds back all of `data/raw`.
+"""
+
+from functools import partial
+from pathlib import Path
+
+from ruamel.yaml import YAML
+
+from ranflow.errors import InputError
+from ranflow.pipeline.cache import Members
+from ranflow.pipeline.files import json_bytes, read_json, replacing, write_json
+from ranflow.pipeline.raw import RAW, RAW_TRACKER, files_in
+from ranflow.pipeline.stage import Stage
+from ranflow.readers.options import InputOptions
+
+RECORD = Path("reports/privacy.json")
+MOST_NAMED = 10
+
+
+def run(stage: Stage) -> None:
+    options = stage.shared.input
+    found = {
+        path.as_posix(): stage.cache.entry(
+            (path.name, stage.cache.file_digest(path), options.private_columns),
+            partial(_scan, path, options),
+        ).json("found")
+        for path in files_in(RAW)
+    }
+    found = {name: what for name, what in found.items() if what}
+    hold = bool(found) and not stage.shared.privacy.push_identifiers
+    # dvc.yaml has DVC leave the record in place, so a hold that the user made is never lifted.
+    ours = RECORD.exists() and read_json(RECORD)["holding"]
+    write_json(RECORD, {"files": found, "holding": _set_hold(hold=hold, ours=ours)})
+
+    for name, what in list(found.items())[:MOST_NAMED]:
+        stage.say(f"{name} {what}")
+    if hold:
+        stage.say(
+            f"`dvc push` leaves out {RAW} until the {len(found)} files in {RECORD} are mended or "
+            "replaced by copies from `ranflow scrub`, or privacy.push_identifiers is true"
+        )
+
+
+def _scan(path: Path, options: InputOptions) -> Members:
+    from ranflow.pipeline.scrub import identifiers_in  # most runs have no file to read
+
+    try:
+        headers = identifiers_in(path, options)
+        found = f"holds subscriber identifiers ({', '.join(headers)})" if headers else ""
+    except InputError as error:
+        found = f"could not be checked for subscriber identifiers: {error.cause}"
+    return {"found": json_bytes(found)}
+
+
+def _set_hold(*, hold: bool, ours: bool) -> bool:
+    """Whether the tracker now has a hold that this stage made."""
+    yaml = YAML()
+    tracker = yaml.load(RAW_TRACKER)
+    output = tracker["outs"][0]
+    if output.get("push") is False and not ours:
+        return False
+    if hold != ("push" in output and not output["push"]):
+        output.pop("push", None)
+        output.update({"push": False} if hold else {})
+        with replacing(RAW_TRACKER) as draft:
+            yaml.dump(tracker, draft)
+    return hold

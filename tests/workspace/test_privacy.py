@@ -1,0 +1,67 @@
+from contextlib import chdir
+
+import pytest
+from dvc.repo import Repo
+
+from ranflow.pipeline.scrub import write_scrubbed
+from ranflow.readers.options import InputOptions
+from ranflow.readers.privacy import is_private
+from tests.poi.small import QUICK, day, drop
+
+# The test network's country and network code.
+MADE_UP = b"001010123456789"
+
+
+def holders(folder):
+    return [path for path in folder.rglob("*") if path.is_file() and MADE_UP in path.read_bytes()]
+
+
+def pushed(workspace, remote):
+    with chdir(workspace.root), Repo(".", config={"remote": {"r": {"url": str(remote)}}}) as repo:
+        repo.push(remote="r")
+    return remote
+
+
+@pytest.mark.parametrize("header", ["IMSI", "ue_imei", "MSISDN_1", "用户手机号码", "IMEI (hashed)"])
+def test_headers_of_identifiers(header):
+    assert is_private(header, [])
+    assert not is_private(f"{header} paging attempts", [])
+
+
+def test_identifiers_reach_no_output_log_or_remote(workspace, tmp_path, capsys):
+    workspace.set(QUICK)
+    drop(workspace, "a", day(2))
+    raw = workspace / "data/raw/mdt/a.csv"
+    raw.write_bytes(
+        b"time;cell;lon;lat;IMSI;key\n2026-03-02;c00;1,5;2;%s;a=1, IMSI=%s\n" % ((MADE_UP,) * 2)
+    )
+    workspace.repro()
+    said = capsys.readouterr().out
+    assert "data/raw/mdt/a.csv holds subscriber identifiers (IMSI, key)" in said
+    assert MADE_UP.decode() not in said
+    assert [path for path in holders(workspace.root) if ".dvc" not in path.parts] == [raw]
+    assert holders(pushed(workspace, tmp_path / "remote")) == []
+
+    assert write_scrubbed(raw, raw.with_name("b.csv"), InputOptions()) == ["IMSI", "key"]
+    assert raw.with_name("b.csv").read_text() == "time;cell;lon;lat;key\n2026-03-02;c00;1,5;2;a=1\n"
+    raw.unlink()
+    workspace.repro()
+    assert "push" not in (workspace / "data/raw.dvc").read_text()
+    assert holders(pushed(workspace, tmp_path / "remote")) == []
+
+
+def test_the_hold_comes_before_any_failure_and_params_can_lift_it(workspace, tmp_path):
+    (workspace / "data/raw/kpi/a.csv").write_bytes(b"IMSI,a\n%s,1\n" % MADE_UP)
+    with pytest.raises(ValueError, match="no time column"):
+        workspace.repro()
+    assert holders(pushed(workspace, tmp_path / "remote")) == []
+    workspace.set({"privacy.push_identifiers": True})
+    workspace.repro("privacy")
+    assert len(holders(pushed(workspace, tmp_path / "remote"))) == 1
+
+
+def test_a_hold_of_the_users_own_stays(workspace):
+    with (workspace / "data/raw.dvc").open("a") as tracker:
+        tracker.write("  push: false\n")
+    workspace.repro("privacy")
+    assert "push: false" in (workspace / "data/raw.dvc").read_text()
