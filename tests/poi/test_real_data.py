@@ -77,7 +77,7 @@ def test_real_samples_give_memberships(workspace, public):
     folder = public("kpi/shanghai-siping-mr")
     shutil.copy(folder / "siping_4g.csv", workspace / "data/raw/mdt")
     shutil.copy(folder / "siping_4g_new_gongcan.csv", workspace / "data/raw/cells")
-    log = pd.read_csv(folder / "siping_4g.csv")
+    log = pd.read_csv(folder / "siping_4g.csv")[["MRTime", "CellID_1", "Longitude", "Latitude"]]
     west, south, east, north = box = (121.495, 31.283, 121.499, 31.287)
     (workspace / "data/raw/places/a.csv").write_text(f'poi,wkt\nCampus,"{shapely.box(*box)}"\n')
     days = pd.to_datetime(log["MRTime"], unit="ms").dt.floor("D")

@@ -3,7 +3,7 @@ from contextlib import chdir
 import pytest
 from dvc.repo import Repo
 
-from ranflow.pipeline.scrub import write_scrubbed
+from ranflow.pipeline.scrub import identifiers_in, write_scrubbed
 from ranflow.readers.options import InputOptions
 from ranflow.readers.privacy import is_private
 from tests.poi.small import QUICK, day, drop
@@ -26,6 +26,19 @@ def pushed(workspace, remote):
 def test_headers_of_identifiers(header):
     assert is_private(header, [])
     assert not is_private(f"{header} paging attempts", [])
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "found"),
+    [
+        ("a.xml", b'<bulkPmMrDataFile><eNB imsi="%s"/></bulkPmMrDataFile>' % MADE_UP, ["imsi"]),
+        ("a.csv", b"time,IMSI\n2026-01-01,\n", []),
+        ("a.txt", b"NAME an antenna, no table\n0,1,2\n3\n", []),
+    ],
+)
+def test_which_files_hold_identifiers(tmp_path, name, data, found):
+    (tmp_path / name).write_bytes(data)
+    assert identifiers_in(tmp_path / name, InputOptions()) == found
 
 
 def test_identifiers_reach_no_output_log_or_remote(workspace, tmp_path, capsys):

@@ -8,16 +8,32 @@ from ranflow.errors import InputError
 from ranflow.pipeline.files import replacing
 from ranflow.pipeline.frames import csv_bytes
 from ranflow.readers.inspect import any_tables
-from ranflow.readers.layers import is_layer_file
+from ranflow.readers.layers import TEXT_SUFFIXES, is_layer_file
 from ranflow.readers.options import InputOptions
-from ranflow.readers.tables import TABLE_SUFFIXES, read_tables
+from ranflow.readers.privacy import beside_their_names, mentions
+from ranflow.readers.sources import reading, sources
+from ranflow.readers.tables import PARQUET_SUFFIXES, TABLE_SUFFIXES, WORKBOOK_SUFFIXES, read_tables
+
+OPENING_CHARACTERS = 2**18
 
 
 def identifiers_in(path: Path, options: InputOptions) -> list[str]:
-    """The headers that hold any. A file that is neither tables nor layers holds none."""
+    """The headers that hold any. Text is read through only if its opening names one."""
     if path.suffix.lower() not in TABLE_SUFFIXES and not is_layer_file(path):
         return []
-    return sorted({header for table in any_tables(path, options) for header in table.private})
+    found: set[str] = set()
+    suspect = is_layer_file(path) and path.suffix.lower() not in TEXT_SUFFIXES
+    with reading(path):
+        for source in [] if suspect else sources(path):
+            if source.suffix in WORKBOOK_SUFFIXES | PARQUET_SUFFIXES:
+                suspect = True
+            elif b"\0\0" not in source.file.peek():  # which no text has
+                opening = source.text().read(OPENING_CHARACTERS)
+                suspect |= mentions(opening, options.private_columns)
+                found.update(beside_their_names(opening))
+    if suspect:
+        found.update(header for table in any_tables(path, options) for header in table.private)
+    return sorted(found)
 
 
 def write_scrubbed(path: Path, out: Path, options: InputOptions) -> list[str]:

@@ -12,7 +12,7 @@ import pandas as pd
 import shapely
 from scipy.special import bdtrc
 
-from ranflow.arrays import Floats
+from ranflow.arrays import Floats, Ints
 from ranflow.radio.areas import points_in_polygons
 from ranflow.radio.geometry import ground_distance_m
 from ranflow.readers.coordinates import to_wgs84
@@ -74,7 +74,7 @@ def _with_sites(samples: pd.DataFrame, cells: pd.DataFrame) -> str:
 def _with_places(samples: pd.DataFrame, outlines: pd.DataFrame) -> str:
     polygons = shapely.from_wkb(outlines["wkb"].to_numpy())
 
-    def counts(longitude: Floats, latitude: Floats) -> Floats:
+    def counts(longitude: Floats, latitude: Floats) -> Ints:
         return np.bincount(
             points_in_polygons(longitude, latitude, polygons)[0], minlength=len(polygons)
         )

@@ -21,9 +21,10 @@ class Spelling:
 
     @classmethod
     def of(cls, written: str | list[str] | dict[str, Any]) -> "Spelling":
-        keys = written if isinstance(written, dict) else {"add": written}
+        keys = dict(written) if isinstance(written, dict) else {"add": written}
+        unit = str(keys.pop("unit", ""))
         lists = {key: expand(one) if isinstance(one, str) else one for key, one in keys.items()}
-        return cls(**lists | {"unit": keys.get("unit", "")})
+        return cls(**lists, unit=unit)
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,8 @@ def as_fractions(table: Table, values: pd.Series, options: InputOptions) -> pd.S
     header = str(values.name)
     if _has_signs(table, header) or not values.where(values != UNREADABLE).any():
         return values
-    scale = options.percent or table.settle("percent", lambda one: _scale(_shares(one, options)))
+    scale: str | None = options.percent
+    scale = scale or table.settle("percent", lambda one: _scale(_shares(one, options)))
     if not scale:
         raise InputError(
             table.where(),

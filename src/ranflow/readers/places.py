@@ -31,8 +31,8 @@ class Places:
 
 def read_places(path: Path, options: InputOptions) -> Places:
     if is_layer_file(path):
-        tables = (Columns(table, options) for table in read_layers(path, options))
-        rows = stacked(tables, partial(_rows, crs=None))
+        layers = (Columns(table, options) for table in read_layers(path, options))
+        rows = stacked(layers, partial(_rows, crs=None))
     else:
         tables = tables_with(path, options, *PLACE_NEEDS)
         rows = stacked(tables, partial(_rows, crs=declared_crs(path, options)))

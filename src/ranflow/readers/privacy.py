@@ -10,9 +10,10 @@ from ranflow.readers.objects import packed_headers
 from ranflow.readers.table import Table
 
 _KINDS = "imsi|imeisv|imei|msisdn|supi|suci|iccid"
+_NUMBERS = "手机号|电话号|phone.?number"
 # Whole headers only: "IMSI paging attempts" is a counter.
 _HEADER = re.compile(
-    rf"(?:mr|ue|user|subscriber|served|sim|device|用户|终端)*(?:{_KINDS}|手机号|电话号|phonenumber)"
+    rf"(?:mr|ue|user|subscriber|served|sim|device|用户|终端)*(?:{_KINDS}|{_NUMBERS})"
     r"(?:id|no|number|code|号|码|号码|\d|\[\d\]|\(.*\))*"
 )
 _PACKED = rf"(?i),? ?\b(?:{_KINDS}) ?= ?[^,]*"
@@ -21,6 +22,16 @@ _PACKED = rf"(?i),? ?\b(?:{_KINDS}) ?= ?[^,]*"
 def is_private(header: str, declared: Iterable[str]) -> bool:
     key = header_key(header)
     return bool(_HEADER.fullmatch(key)) or key in map(header_key, declared)
+
+
+def mentions(text: str, declared: list[str]) -> bool:
+    """Whether a header of identifiers could be in this text."""
+    return bool(declared) or bool(re.search(f"(?i){_KINDS}|{_NUMBERS}", text))
+
+
+def beside_their_names(text: str) -> list[str]:
+    """The kinds that this text gives values of outside any column, as in `IMSI="0010…"`."""
+    return sorted(set(re.findall(rf"(?i)\b({_KINDS})\W{{1,4}}\d{{8}}", text)))
 
 
 def without_identifiers(table: Table, declared: Iterable[str]) -> Table:

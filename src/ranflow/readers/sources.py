@@ -85,12 +85,13 @@ def reading(path: Path, *others: type[Exception]) -> Iterator[None]:
     """Turns what a bad file makes the standard library raise, and `others`, into messages."""
     if not path.is_file():
         raise InputError(path, "there is no such file", "Check the path.")
+    faults = (OSError, EOFError, lzma.LZMAError, zlib.error, BadZipFile, *others)
     try:
         yield
     except UnicodeError as error:
         cause = "its text is cut short, or changes encoding part of the way through"
         raise InputError(path, cause, "Copy it again, or save it as UTF-8.") from error
-    except (OSError, EOFError, lzma.LZMAError, zlib.error, BadZipFile, *others) as error:
+    except faults as error:
         raise damaged(path, error) from error
 
 
