@@ -85,7 +85,14 @@ def reading(path: Path, *others: type[Exception]) -> Iterator[None]:
     """Turns what a bad file makes the standard library raise, and `others`, into messages."""
     if not path.is_file():
         raise InputError(path, "there is no such file", "Check the path.")
-    faults = (OSError, EOFError, lzma.LZMAError, zlib.error, BadZipFile, *others)
+    faults: tuple[type[Exception], ...] = (
+        OSError,
+        EOFError,
+        lzma.LZMAError,
+        zlib.error,
+        BadZipFile,
+        *others,
+    )
     try:
         yield
     except UnicodeError as error:
