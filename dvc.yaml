@@ -1,4 +1,5 @@
 # The only definition of the graph: `dvc repro` and the Prefect flow both run it.
+# A partition cache that is listed as an output is pushed too, so a clone need not work it out again.
 stages:
   setup:
     desc: Check params.yaml, and hash each stage's code.
@@ -14,6 +15,7 @@ stages:
     params: [privacy, input.private_columns, .ranflow/code.json: [privacy]]
     outs:
       - reports/privacy.json: {persist: true}
+      - .ranflow/cache/privacy: {persist: true}
 
   poi-validate:
     desc: Check new files with Great Expectations, and sum each period by cell.
@@ -26,6 +28,7 @@ stages:
       - data/validated/poi/samples
       - data/validated/poi/network
       - reports/poi/set_aside.csv
+      - .ranflow/cache/poi-validate: {persist: true}
     metrics:
       - reports/poi/validation.json: {cache: false}
 
@@ -42,6 +45,7 @@ stages:
       - data/features/poi/training
       - reports/poi/causes.csv
       - reports/poi/unjoined.csv
+      - .ranflow/cache/poi-features: {persist: true}
 
   poi-reduce:
     desc: Kernel PCA.
@@ -80,7 +84,7 @@ stages:
     cmd: ranflow stage poi-drift
     deps: [data/features/poi/index.json, data/features/poi/training, data/predicted/poi]
     params: [drift, .ranflow/code.json: [poi-drift]]
-    outs: [reports/poi/drift]
+    outs: [reports/poi/drift, .ranflow/cache/poi-drift: {persist: true}]
 
   report:
     desc: The front page.

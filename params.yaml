@@ -20,6 +20,10 @@ calendar: []
 drift:
   false_alarm_rate: 0.02
 
+retrain:
+  test_periods: 3   # the latest periods, on which a challenger must beat the model
+  when_stale: true  # whether the weekly flow starts one by itself
+
 poi:
   period: week  # or day
   preset: default  # or published

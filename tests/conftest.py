@@ -1,9 +1,11 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
 
+from tests.poi.small import QUICK, day, drop
 from tests.workspaces import Workspace
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
@@ -28,3 +30,26 @@ def public():
 @pytest.fixture
 def workspace(tmp_path):
     return Workspace.create(tmp_path / "workspace")
+
+
+@pytest.fixture
+def empty(workspace):
+    """With params for the small network of `tests.poi.small`."""
+    workspace.set(QUICK)
+    return workspace
+
+
+@pytest.fixture(scope="session")
+def six_days(tmp_path_factory):
+    workspace = Workspace.create(tmp_path_factory.mktemp("six days"))
+    workspace.set(QUICK)
+    for number in range(2, 8):
+        drop(workspace, number, day(number))
+    workspace.repro()
+    return workspace
+
+
+@pytest.fixture
+def trained(six_days, tmp_path):
+    """Trained on 2 to 6 March, and run on the 7th."""
+    return Workspace(shutil.copytree(six_days.root, tmp_path / "copy"))

@@ -71,17 +71,26 @@ class Workspace:
                 raise error.__cause__ from None
         return [name for name in ran if name != "setup"]
 
-    def run(self, *command):
-        """A command of the installed environment, as a user would run it. Returns its output."""
+    def start(self, *command, **variables):
+        """A command of the installed environment, as a user would start it."""
         path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-        env = (
-            os.environ
-            | GIT_IDENTITY
-            | {"PATH": path, "PREFECT_HOME": str(self.root.parent / "prefect")}
+        home = {"PATH": path, "PREFECT_HOME": str(self.root.parent / "prefect")}
+        return subprocess.Popen(
+            command,
+            cwd=self.root,
+            env=os.environ | GIT_IDENTITY | home | variables,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            text=True,
+            start_new_session=True,
         )
-        ran = subprocess.run(command, cwd=self.root, env=env, capture_output=True, text=True)
-        assert ran.returncode == 0, ran.stdout + ran.stderr
-        return ran.stdout + ran.stderr
+
+    def run(self, *command, **variables):
+        """Returns its output."""
+        with self.start(*command, **variables) as process:
+            printed = process.communicate()[0]
+        assert process.returncode == 0, printed
+        return printed
 
     def json(self, relative):
         return read_json(self / relative)

@@ -1,4 +1,4 @@
-"""The error that a user's files, params or arguments can cause."""
+"""The errors that commands turn into a message and an exit status."""
 
 from os import PathLike
 
@@ -13,3 +13,11 @@ class InputError(ValueError):
 
     def __str__(self) -> str:
         return f"{self.where}: {self.cause}. {self.fix}"
+
+
+class StageError(RuntimeError):
+    """Holds the last lines that a command printed. Running it again may work."""
+
+
+class BadInputError(StageError):
+    """A stage refused a file or a param, and will again until that is mended."""

@@ -48,6 +48,11 @@ def test_only_entries_long_unused_are_pruned(cache):
     for entry in (used, unused):
         entry.fill()
         os.utime(entry.path, (0, 0))
-    used.read("a")
-    cache.prune()
-    assert list(cache.folder.iterdir()) == [used.path]
+    recent = cache.entry(2, lambda: {"a": b""})
+    recent.fill()
+    next_run = PartitionCache(cache.folder, cache.code)
+    next_run.entry(0, dict)
+    next_run.prune(versioned=False)
+    assert set(cache.folder.glob("*.zip")) == {used.path, recent.path}
+    next_run.prune(versioned=True)
+    assert set(cache.folder.glob("*.zip")) == {used.path}

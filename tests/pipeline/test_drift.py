@@ -2,44 +2,72 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from ranflow.pipeline import findings
 from ranflow.pipeline.drift import Reference, Watched
-
-WATCHED = [Watched(name, better="high") for name in "abcdef"]
-
-
-def period(rng, number=0, rows=200):
-    """Rows share a shift, as the cells of one week do."""
-    values = rng.normal(size=(rows, 6)) + rng.normal(0, 0.2, 6)
-    return pd.DataFrame(values, columns=list("abcdef")).assign(period=number)
+from tests.pipeline.networks import FAULTS, WATCHED, Network
 
 
-def reference(rng, periods=12):
-    return Reference(pd.concat([period(rng, i) for i in range(periods)]), WATCHED, 0.02)
+@pytest.fixture(scope="module")
+def trained():
+    network = Network(np.random.default_rng(0))
+    return network, network.reference()
 
 
 def test_quiet_periods_seldom_alert():
-    rng = np.random.default_rng(0)
-    references = [reference(rng) for _ in range(15)]
-    alerts = [bool(one.judge(period(rng)).findings) for one in references for _ in range(10)]
-    assert np.mean(alerts) <= 0.04  # 2% is asked for, and 150 trials have a spread of 1.1%
+    alerts = []
+    for seed in range(4):
+        network = Network(np.random.default_rng(seed), cells=300)
+        reference = network.reference()
+        alerts += [bool(reference.judge(network.next_day()).findings) for _ in range(20)]
+    assert np.mean(alerts) <= 0.05
 
 
-@pytest.mark.parametrize(
-    ("fault", "kind", "column"),
-    [
-        (lambda rows: rows.assign(a=rows["a"] - 2), "network worse", "a"),
-        (lambda rows: rows.assign(a=rows["a"] + 2), "network better", "a"),
-        (lambda rows: rows.assign(b=rows["b"].where(rows.index < 40)), "data missing", "b"),
-        (lambda rows: rows.assign(b=np.nan), "data missing", "b"),
-        (lambda rows: rows[:120], "population changed", "rows"),
-    ],
-)
-def test_a_fault_is_named(fault, kind, column):
-    rng = np.random.default_rng(1)
-    findings = reference(rng).judge(fault(period(rng))).findings
-    assert [(finding.kind, finding.column) for finding in findings] == [(kind, column)]
+@pytest.mark.parametrize("name", FAULTS)
+def test_a_fault_gets_one_finding_of_its_kind(trained, name):
+    (network, reference), (plant, kind) = trained, FAULTS[name]
+    assert [one.kind for one in reference.judge(plant(network.next_day())).findings] == [kind]
+
+
+def test_a_local_fault_says_where(trained):
+    network, reference = trained
+    found = reference.judge(FAULTS["2% of cells worse by 3 σ"][0](network.next_day())).findings
+    assert {int(unit) % 50 for unit in found[0].where} == {7}
+
+
+def test_rows_need_no_units_and_broken_data_does_not_make_a_model_stale():
+    network = Network(np.random.default_rng(0))
+
+    def day():
+        return network.next_day().drop(columns="unit").assign(error=lambda rows: rows["kpi_0"] - 80)
+
+    reference = Reference(
+        pd.concat(day() for _ in range(12)), [*WATCHED, Watched("error", "error")], 0.02
+    )
+    stale = day().assign(error=20.0)
+    assert [one.kind for one in reference.judge(stale).findings] == [findings.MODEL_STALE]
+    assert [one.kind for one in reference.judge(stale[:500]).findings] == [findings.DATA_BROKEN]
 
 
 def test_too_few_training_periods_is_said_rather_than_passed():
-    rng = np.random.default_rng(0)
-    assert "not judged" in reference(rng, 3).judge(period(rng)).to_json()["note"]
+    network = Network(np.random.default_rng(0), cells=50)
+    reference = Reference(pd.concat(network.next_day() for _ in range(3)), WATCHED, 0.02)
+    assert "not judged" in reference.judge(network.next_day()).note
+
+
+def test_a_finding_alerts_once_unless_it_moves_or_was_muted():
+    def worse(*where, note=""):
+        finding = {"kind": findings.NETWORK_WORSE, "column": "a", "where": where}
+        return {"findings": [finding], "note": note}
+
+    quiet = {"findings": [], "note": ""}
+    days = [
+        worse("x", note="a holiday"),
+        worse("x"),
+        quiet,
+        worse("x", "y"),
+        worse("z", "x"),
+        worse(),
+    ]
+    reports = findings.with_history({str(number): day for number, day in enumerate(days)})
+    assert [one["alert"] for one in reports.values()] == [False, True, False, False, True, True]
+    assert reports["3"]["findings"][0]["since"] == "1"

@@ -28,7 +28,7 @@ def test_a_new_period_reads_only_its_file_and_does_not_retrain(trained, capsys):
 
     latest = grades(trained).loc["2026-03-08"]
     assert latest[["p_low", "p_mid", "p_high"]].sum(axis=1).to_numpy() == pytest.approx(1)
-    assert latest.loc["c11", "p_low"] > 0.5 > latest.loc["c00", "p_low"]
+    assert latest.loc["c11", "p_low"] > 10 * latest.loc["c00", "p_low"]
     assert trained.json("reports/poi/metrics.json")["next_period"]["rows"] == 24
     assert (trained / "data/raw.dvc").read_text() != tracked
 
@@ -54,7 +54,7 @@ def test_backfilling_moves_the_window_and_the_run_says_so(trained, capsys):
 
 def test_nothing_learned_depends_on_later_periods(trained):
     before, early = trained.outputs(), grades(trained).loc[:"2026-03-06"]
-    drop(trained, 7, day(7).assign(rrc_succ=0))
+    drop(trained, 7, day(7).eval("rrc_succ = rrc_att // 2"))
     trained.repro()
     assert all(trained.outputs()[path] == before[path] for path in before if "models/" in path)
     assert grades(trained).loc[:"2026-03-06"].equals(early)

@@ -9,6 +9,7 @@ HOSTILE = "</script><script>alert(1)</script>"
 
 def page(current):
     finding = {"kind": "input shifted", "message": HOSTILE, "severity": 2}
+    finding |= {"ongoing": False, "where": [HOSTILE], "advice": ""}
     summary = {"period": "P", "simulated": True, "alert": True, "note": "", "findings": [finding]}
     reference = pd.DataFrame({HOSTILE: np.arange(50.0), "b": 1.0})
     return drift_page(summary, reference, reference.assign(**current), {HOSTILE: 2.0, "b": 0.0})

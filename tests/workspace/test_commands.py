@@ -1,6 +1,7 @@
 """DVC's and Prefect's own commands, in processes of their own."""
 
 import json
+import os
 import shutil
 import sqlite3
 import sys
@@ -19,7 +20,13 @@ def with_days(workspace, last):
 
 
 def test_the_flow_runs_a_task_a_stage_and_leaves_the_lock_that_dvc_does(workspace, tmp_path):
-    with_days(workspace, 7).run("python", "flows/weekly.py")
+    hook = os.pathsep.join([str(ROOT / "tests/workspace/connections"), str(ROOT / "src")])
+    log = tmp_path / "connections"
+    with_days(workspace, 7).run(
+        "python", "flows/weekly.py", PYTHONPATH=hook, CONNECTIONS_LOG=str(log)
+    )
+    assert {"127.0.0.1"} <= set(log.read_text().split()) <= {"127.0.0.1", "localhost", "::1"}
+
     twin = with_days(Workspace.create(tmp_path / "twin"), 7)
     twin.repro()
     assert (workspace / "dvc.lock").read_text() == (twin / "dvc.lock").read_text()

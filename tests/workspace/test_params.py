@@ -1,7 +1,7 @@
 import pytest
 
 from ranflow.errors import InputError
-from ranflow.workspace.params import Params, load_params, read_yaml
+from ranflow.workspace.params import Params, load_params, read_yaml, write_param
 from ranflow.workspace.tracks import stage_names
 
 
@@ -42,3 +42,12 @@ def test_a_mistake_is_named_before_any_work(workspace, change, message):
     with pytest.raises(InputError, match=message):
         workspace.repro()
     assert not (workspace / "data/validated").exists()
+
+
+def test_writing_a_param_keeps_the_rest_of_the_file(workspace):
+    path = workspace / "params.yaml"
+    before, comments = load_params(path), path.read_text().count("#")
+    write_param(path, "poi", "training_window", {"start": "2026-01-05"})
+    assert str(load_params(path).poi.training_window.start) == "2026-01-05"
+    write_param(path, "poi", "training_window", {"start": None})
+    assert (load_params(path), path.read_text().count("#")) == (before, comments)

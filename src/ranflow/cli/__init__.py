@@ -6,8 +6,16 @@ from typing import Annotated
 import typer
 
 from ranflow import __version__
-from ranflow.cli import inspect, workspace
-from ranflow.errors import InputError
+from ranflow.cli import inspect, retraining, workspace
+from ranflow.errors import BadInputError, InputError, StageError
+
+MISTAKES = (
+    FileNotFoundError,
+    FileExistsError,
+    IsADirectoryError,
+    NotADirectoryError,
+    PermissionError,
+)
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -19,6 +27,8 @@ app.command()(workspace.init)
 app.command()(workspace.demo)
 app.command()(inspect.inspect)
 app.command()(inspect.scrub)
+app.command()(retraining.retrain)
+app.command()(retraining.rollback)
 app.command()(workspace.stage)
 
 
@@ -41,6 +51,9 @@ def main(arguments: list[str] | None = None) -> None:
     except InputError as error:
         typer.echo(f"error: {error}", err=True)
         sys.exit(2)
+    except StageError as error:  # the stage has said why
+        sys.exit(2 if isinstance(error, BadInputError) else 1)
     except OSError as error:
         typer.echo(f"error: {error}", err=True)
-        sys.exit(2 if error.filename else 1)
+        # A full disk is no mistake of the user's, and may pass.
+        sys.exit(2 if isinstance(error, MISTAKES) else 1)

@@ -8,12 +8,12 @@ checksums. Deleting the cache, or damaging it, only costs time.
 import json
 import time
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile, ZipFile
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
-from ranflow.pipeline.files import replacing
+from ranflow.pipeline.files import keep_folder, replacing
 from ranflow.pipeline.fingerprints import digest, file_digest
 
 KEEP_UNUSED_S = 14 * 86_400
@@ -38,17 +38,15 @@ class Entry:
         members = self.build()
         with replacing(self.path) as draft, ZipFile(draft, "w") as archive:
             for name, data in members.items():
-                archive.writestr(name, data)
+                archive.writestr(ZipInfo(name), data)  # undated, so equal entries are equal bytes
         return members
 
     def read(self, name: str) -> bytes:
         try:
             with ZipFile(self.path) as archive:
-                data = archive.read(name)
+                return archive.read(name)
         except (OSError, BadZipFile, KeyError, EOFError, ValueError, RuntimeError):
             return self.fill()[name]
-        self.path.touch()
-        return data
 
     def json(self, name: str) -> Any:
         return json.loads(self.read(name))
@@ -58,25 +56,48 @@ class Entry:
 class PartitionCache:
     folder: Path
     code: str
+    named: set[Path] = field(default_factory=set)
+    """The entries that this run has asked for."""
 
     def entry(self, inputs: object, build: Callable[[], Members]) -> Entry:
         """`inputs` must hold everything but code that `build` depends on."""
-        return Entry(self.folder / f"{digest(self.code, inputs)}.zip", build)
+        return self._entry(self.folder / f"{digest(self.code, inputs)}.zip", build)
 
     def file_digest(self, path: Path) -> str:
         """Reads the file only if the file system says that it has been touched."""
         status = path.stat()
         if time.time_ns() - status.st_ctime_ns < SETTLED_NS:
             return file_digest(path)
-        stamp = (path, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
-        entry = self.entry(stamp, lambda: {"digest": file_digest(path).encode()})
+        stamp = digest(
+            status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+        )
+        entry = self._entry(
+            self._digests / f"{stamp}.zip", lambda: {"digest": file_digest(path).encode()}
+        )
         return entry.read("digest").decode()
 
-    def prune(self) -> None:
-        """Unused entries stay a while, for an experiment that is undone."""
-        for path in self.folder.glob("*"):
-            if time.time() - path.stat().st_mtime > KEEP_UNUSED_S:
+    def prune(self, *, versioned: bool) -> None:
+        """Unused entries stay a while, for an experiment that is undone.
+
+        A folder that DVC versions keeps only this run's, so that its hash has no history in it.
+        """
+        if versioned:
+            for path in set(self.folder.glob("*")) - self.named:
                 path.unlink()
+            keep_folder(self.folder)
+        for path in [*self._digests.glob("*.zip"), *([] if versioned else self.folder.glob("*"))]:
+            if path in self.named:
+                path.touch()
+            elif time.time() - path.stat().st_mtime > KEEP_UNUSED_S:
+                path.unlink()
+
+    @property
+    def _digests(self) -> Path:
+        return self.folder.with_name("file-digests")
+
+    def _entry(self, path: Path, build: Callable[[], Members]) -> Entry:
+        self.named.add(path)
+        return Entry(path, build)
 
 
 def unbuilt(entries: Iterable[Entry]) -> list[Entry]:

@@ -9,7 +9,8 @@ import pandas as pd
 
 from ranflow.pipeline.cache import Members
 from ranflow.pipeline.drift import Reference, Watched
-from ranflow.pipeline.files import json_bytes, keep_folder, write_bytes
+from ranflow.pipeline.files import json_bytes, keep_folder, write_bytes, write_json
+from ranflow.pipeline.findings import said, with_history
 from ranflow.pipeline.stage import Stage
 from ranflow.report.drift_page import drift_page, shared_files
 
@@ -37,30 +38,38 @@ def write_drift_reports(
     def reference() -> Reference:
         return Reference(training.load(), watched, stage.shared.drift.false_alarm_rate)
 
-    def report(period: str, current: Rows) -> Members:
-        rows = current.load()
-        verdict = reference().judge(rows)
-        verdict = replace(verdict, note=verdict.note or current.note)
-        summary = {"period": period, "simulated": simulated, **verdict.to_json()}
-        page = drift_page(summary, reference().rows, rows, verdict.severities)
-        return {"json": json_bytes(summary), "html": page.encode()}
+    def judge(current: Rows) -> Members:
+        verdict = reference().judge(current.load())
+        return {"json": json_bytes(replace(verdict, note=verdict.note or current.note).to_json())}
 
-    shared = (training.digest, watched, stage.shared.drift, simulated)
-    entries = {
-        period: stage.cache.entry(
-            (period, rows.digest, rows.note, shared), partial(report, period, rows)
-        )
+    def draw(period: str) -> Members:
+        severities = verdicts[period]["severities"]
+        page = drift_page(reports[period], reference().rows, periods[period].load(), severities)
+        return {"html": page.encode()}
+
+    shared = (training.digest, watched, stage.shared.drift)
+    judged = {
+        period: stage.cache.entry((rows.digest, rows.note, shared), partial(judge, rows))
         for period, rows in periods.items()
     }
-    stage.build(entries.values(), "drew")
+    verdicts = {period: entry.json("json") for period, entry in judged.items()}
+    reports = {
+        period: report | {"simulated": simulated}
+        for period, report in with_history(verdicts).items()
+    }
+    pages = {
+        period: stage.cache.entry((judged[period].key, report), partial(draw, period))
+        for period, report in reports.items()
+    }
+    stage.build(pages.values(), "drew")
     keep_folder(folder)
-    for period, entry in entries.items():
-        for kind in ("json", "html"):
-            write_bytes(folder / f"{period}.{kind}", entry.read(kind))
-    if entries:
+    for period, page in pages.items():
+        write_json(folder / f"{period}.json", reports[period])
+        write_bytes(folder / f"{period}.html", page.read("html"))
+    if reports:
         for name, data in shared_files().items():
             write_bytes(folder / name, data)
-        latest = entries[max(entries)].json("json")
-        said = [finding["message"] for finding in latest["findings"][:3]] or ["no drift"]
-        prefix = "ALERT in" if latest["alert"] else "no alert in"
-        stage.say(f"{prefix} {latest['period']}: {latest['note'] or '; '.join(said)}")
+        latest = reports[max(reports)]
+        findings = "; ".join(map(said, latest["findings"][:2])) or "no drift"
+        prefix = "ALERT in" if latest["alert"] else "no new alert in"
+        stage.say(f"{prefix} {latest['period']}: {latest['note'] or findings}")

@@ -63,6 +63,11 @@ class Drift(Section):
     false_alarm_rate: float = Field(0.02, gt=0, lt=1)
 
 
+class Retrain(Section):
+    test_periods: int = Field(3, ge=1)
+    when_stale: bool = True
+
+
 class Privacy(Section):
     push_identifiers: bool = False
 
@@ -72,4 +77,5 @@ class SharedParams(Section):
     input: InputOptions = InputOptions()
     calendar: list[Event] = []
     drift: Drift = Drift()
+    retrain: Retrain = Retrain()
     privacy: Privacy = Privacy()

@@ -70,6 +70,7 @@ def grade(
     rows = rows.join(memory.recent(scores)).assign(
         grade=grades(scores, params.grading.cut_sigma),
         provisional=~whole(rows) | provisional,
+        turnover=memory.turnover(measured.members),
         missing_kpis=rows[list(scale.means)].isna().sum(axis=1),
         missed_targets=causes.missed_targets(rows, params.kpis),
     )

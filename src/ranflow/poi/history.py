@@ -38,6 +38,13 @@ class Memory:
     def silent(self, active: pd.Index) -> pd.DataFrame:
         return self.served[~self.served["cell"].isin(active)]
 
+    def turnover(self, serving: pd.DataFrame) -> pd.Series:
+        """By POI, the share of it that is served by cells that lately did not."""
+        known = serving.merge(self.served[["poi", "cell"]], how="left", indicator=True)
+        new = known["contribution"].where(known["_merge"] == "left_only", 0)
+        shares = new.groupby(known["poi"]).sum()
+        return shares[shares.index.isin(self.served["poi"])]
+
     def with_period(
         self, serving: pd.DataFrame, active: pd.Index, scores: pd.Series, typical: pd.Series
     ) -> "Memory":

@@ -8,28 +8,13 @@ from ranflow.pipeline.params import Expectation, GeneticSearch, Section, Window
 from ranflow.pipeline.periods import Length
 from ranflow.poi.formulas import Formula, parse
 
+# The other columns of the tables that hold KPIs.
 RESERVED = {
-    *("period", "poi", "score", "grade", "provisional", "membership", "completeness", "model"),
-    *(
-        "causes",
-        "cells",
-        "missed_targets",
-        "missing_kpis",
-        "silent_cells",
-        "simulated",
-        "forecast_error",
-    ),
-    *("p_low", "p_mid", "p_high", "next_period", "in_training", "usable", "rows", "cell"),
-    *(
-        "level",
-        "median",
-        "volatility",
-        "next_score",
-        "next_grade",
-        "contribution",
-        "weight",
-        "name",
-    ),
+    *("period", "poi", "name", "unit", "score", "grade", "provisional", "usable", "simulated"),
+    *("membership", "completeness", "turnover", "cell", "contribution", "weight"),
+    *("causes", "cells", "missed_targets", "missing_kpis", "silent_cells"),
+    *("level", "median", "volatility", "next_period", "next_score", "next_grade"),
+    *("p_low", "p_mid", "p_high", "forecast_error", "model", "in_training", "rows"),
 }
 ROW_FIELDS = {"time", "cell", "site", "file", "sheet", "line", "simulated", "hours"} | {
     "part",

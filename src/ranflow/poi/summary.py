@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ranflow.pipeline.files import read_json
+from ranflow.pipeline.findings import said
 from ranflow.pipeline.frames import read_frame
 from ranflow.pipeline.periods import shifted, spans
 from ranflow.poi import paths
@@ -80,10 +81,10 @@ def _grades(rows: pd.DataFrame, features: Mapping[str, Any], kpis: Mapping[str, 
     for basis in sorted(set(kpis["averaged_over"].values())):
         names = [name for name, over in kpis["averaged_over"].items() if over == basis]
         details.append(f"{len(names)} KPIs are ratios averaged over {basis}, not summed counters")
-    said = ", ".join(f"{counts.get(grade, 0):,} {grade}" for grade in ("low", "mid", "high"))
+    graded = ", ".join(f"{counts.get(grade, 0):,} {grade}" for grade in ("low", "mid", "high"))
     if ungraded := rows["grade"].isna().sum():
-        said += f", {ungraded:,} not graded"
-    return Answer("How are the POIs graded?", said, "plain", details)
+        graded += f", {ungraded:,} not graded"
+    return Answer("How are the POIs graded?", graded, "plain", details)
 
 
 def _drift(reports: list[Mapping[str, Any]]) -> Answer:
@@ -91,12 +92,16 @@ def _drift(reports: list[Mapping[str, Any]]) -> Answer:
     if not reports:
         return Answer(question, "No period after the training window yet")
     latest = reports[0]
-    details = [finding["message"] for finding in latest["findings"][:3]]
+    details = [said(finding) for finding in latest["findings"][:3]]
     if latest["note"]:
         return Answer(question, f"No alert: {latest['note']}", "warn", details)
     if latest["alert"]:
         return Answer(question, f"Yes: {latest['findings'][0]['kind']}", "bad", details)
-    return Answer(question, "No", "good")
+    return (
+        Answer(question, "Nothing new", "warn", details)
+        if details
+        else Answer(question, "No", "good")
+    )
 
 
 def _trust(metrics: Mapping[str, Any]) -> Answer:
@@ -179,7 +184,9 @@ def _drift_listing(reports: list[Mapping[str, Any]]) -> Listing:
     rows: list[list[str | Link]] = [
         [
             Link(report["period"], f"poi/drift/{report['period']}.html"),
-            "Alert" if report["alert"] else report["note"] or "Quiet",
+            "Alert"
+            if report["alert"]
+            else report["note"] or ("Ongoing" if report["findings"] else "Quiet"),
             "; ".join(f"{one['column']}: {one['kind']}" for one in report["findings"][:4]),
         ]
         for report in reports

@@ -81,7 +81,7 @@ def _evidently_page(
         def render(self, context: Any, child_widgets: Any = None) -> list[Any]:
             return [super().render(context, child_widgets)[-1]]
 
-    test = StatTest("ranflow", "shift / largest usual shift", [ColumnType.Numerical], 1.0)
+    test = StatTest("ranflow", "change / largest usual", [ColumnType.Numerical], 1.0)
     register_stattest(test, verdict)
     definition = DataDefinition(numerical_columns=list(current))
     datasets = [

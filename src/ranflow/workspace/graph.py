@@ -1,19 +1,22 @@
-"""DVC's graph, and its stages one at a time, for a scheduler such as Prefect to drive."""
+"""DVC's graph and commands, for a scheduler such as Prefect to drive."""
 
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from dvc.repo import Repo
+from filelock import BaseFileLock, FileLock
 from networkx import lexicographical_topological_sort
 
+from ranflow.errors import BadInputError, StageError
 
-class StageError(RuntimeError):
-    """Holds the last lines that the stage printed."""
+DVC = [sys.executable, "-m", "dvc", "--wait-for-lock"]
 
 
 @dataclass(frozen=True)
@@ -24,27 +27,44 @@ class GraphStage:
 
 
 def stages_in_order(root: Path) -> list[GraphStage]:
+    """As `dvc.yaml` lists them, where the graph allows."""
+
+    def name(stage: Any) -> str:
+        return str(getattr(stage, "name", None) or stage.path_in_repo)
+
     with Repo(str(root)) as repo:
-        listed = list(repo.index.stages)
-        graph = repo.index.graph  # an edge leads from a stage to one that it needs
-
-        def name(stage: Any) -> str:
-            return str(getattr(stage, "name", None) or stage.path_in_repo)
-
+        graph, listed = repo.index.graph, list(repo.index.stages)
         return [
             GraphStage(
                 name(stage),
-                sorted(name(other) for other in graph.successors(stage)),
+                sorted(map(name, graph.successors(stage))),  # an edge leads to what a stage needs
                 [Path(out.fs_path) for out in stage.outs if out.metric],
             )
             for stage in lexicographical_topological_sort(graph.reverse(), key=listed.index)
         ]
 
 
-def reproduce(root: Path, name: str, log: Callable[[str], None]) -> None:
-    """Has DVC bring one stage up to date, in a process of its own: its API is not thread-safe."""
+@cache
+def one_run_at_a_time(root: Path) -> BaseFileLock:
+    """Waits for another flow or retraining in this workspace. One process may hold it twice."""
+    return FileLock(root / ".ranflow/run.lock", thread_local=False)
+
+
+def reproduce(root: Path, name: str | None, log: Callable[[str], None]) -> None:
+    """Has DVC bring one stage or all up to date, in another process: its API is not thread-safe."""
+    run_logged([*DVC, "repro", *(["--single-item", name] if name else [])], root, log)
+
+
+def push(root: Path, log: Callable[[str], None]) -> None:
+    """To the default remote, if there is one."""
+    with Repo(str(root)) as repo:
+        remote = repo.config["core"].get("remote")
+    if remote:
+        run_logged([*DVC, "push"], root, log)
+
+
+def run_logged(command: list[str], root: Path, log: Callable[[str], None]) -> None:
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
-    command = [sys.executable, "-m", "dvc", "--wait-for-lock", "repro", "--single-item", name]
     lines: list[str] = []
     with subprocess.Popen(
         command,
@@ -55,7 +75,10 @@ def reproduce(root: Path, name: str, log: Callable[[str], None]) -> None:
         encoding="utf-8",
     ) as process:
         for line in filter(None, map(str.rstrip, process.stdout or [])):
-            lines.append(line)
-            log(line)
+            lines.append(re.sub(r"://[^/\s@]+@", "://", line))  # a remote's URL may hold a password
+            log(lines[-1])
     if process.returncode:
-        raise StageError("\n".join(lines[-2:]))
+        said = "\n".join(lines[-2:])
+        # DVC exits with 255 whatever the stage did, but says the stage's own status.
+        refused = process.returncode == 2 or said.endswith("exited with 2")
+        raise BadInputError(said) if refused else StageError(said)

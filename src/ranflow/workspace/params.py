@@ -9,6 +9,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from ranflow.errors import InputError
+from ranflow.pipeline.files import replacing
 from ranflow.pipeline.params import SharedParams
 from ranflow.poi.params import PoiParams
 
@@ -36,6 +37,19 @@ def load_params(path: Path = PARAMS) -> Params:
         return Params.model_validate(read_yaml(path) or {})
     except ValidationError as failure:
         raise _explained(path, failure) from failure
+
+
+def write_param(path: Path, section: str, key: str, value: dict[str, Any]) -> None:
+    """Sets one key to a small mapping. Comments and the other keys stay as the user has them."""
+    yaml = YAML()
+    yaml.preserve_quotes, yaml.width = True, 100
+    yaml.representer.add_representer(
+        type(None), lambda dumper, _: dumper.represent_scalar("tag:yaml.org,2002:null", "null")
+    )
+    document = yaml.load(path)
+    document[section][key].update(value)
+    with replacing(path) as draft:
+        yaml.dump(document, draft)
 
 
 def params_here() -> Params:

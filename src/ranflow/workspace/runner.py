@@ -19,7 +19,8 @@ PIPELINE = Path("dvc.yaml")
 
 def run_stage(name: str) -> None:
     params, module = load_params(), module_of(name)
-    if name not in (stages := stage_names()):
+    stages = read_yaml(PIPELINE)["stages"]
+    if name not in stages or name not in stage_names():
         raise InputError(name, "there is no such stage", f"Choose from {', '.join(stages)}.")
     stage = Stage(name, params, PartitionCache(CACHE / name, code_digest(module)))
     track = name.rpartition("-")[0]
@@ -28,9 +29,9 @@ def run_stage(name: str) -> None:
     elif TRACKS[track].has_data():
         import_module(module).run(stage, getattr(params, track))
     else:
-        _write_empty_outputs(read_yaml(PIPELINE)["stages"][name])
+        _write_empty_outputs(stages[name])
         stage.say("no data")
-    stage.cache.prune()
+    stage.cache.prune(versioned=stage.cache.folder in outputs_of(stages[name], "outs"))
 
 
 def outputs_of(definition: Mapping[str, Any], *kinds: str) -> list[Path]:

@@ -12,12 +12,16 @@ class Track:
     title: str
     needs: tuple[str, ...]
     """The folders under `data/raw` without which it has nothing to do."""
+    expects_drops: bool = False
+    """Whether a period that does not arrive is an alert."""
+    retrains: bool = False
+    """Whether it has a `retraining` module, and with it challengers."""
 
-    def has_data(self) -> bool:
-        return all(files_in(RAW / folder) for folder in self.needs)
+    def has_data(self, root: Path = Path()) -> bool:
+        return all(files_in(root / RAW / folder) for folder in self.needs)
 
 
-TRACKS = {"poi": Track("POI quality", ("kpi",))}
+TRACKS = {"poi": Track("POI quality", ("kpi",), expects_drops=True, retrains=True)}
 
 
 def module_of(stage: str) -> str:

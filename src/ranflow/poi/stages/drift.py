@@ -4,7 +4,7 @@ from functools import partial
 
 import pandas as pd
 
-from ranflow.pipeline.drift import Watched
+from ranflow.pipeline.drift import UNIT, Watched
 from ranflow.pipeline.drift_reports import Rows, write_drift_reports
 from ranflow.pipeline.files import read_json
 from ranflow.pipeline.fingerprints import digest
@@ -18,17 +18,18 @@ def run(stage: Stage, _: PoiParams) -> None:
     index, window = read_json(paths.FEATURES_INDEX), read_json(paths.TRAINING_INDEX)
     watched = [
         *(Watched(name, better=better) for name, better in index["kpis"].items()),
-        Watched("score", better="high"),
+        Watched("score", "summary", "high"),
+        Watched("turnover", "membership"),
         Watched("p_low", "prediction"),
         Watched("forecast_error", "error"),
     ]
 
     def rows(periods: list[str], note: str = "") -> Rows:
         files = [paths.of_period(paths.PREDICTED, period) for period in periods]
-        read = partial(read_frame, columns=["period", *(one.column for one in watched)])
+        read = partial(read_frame, columns=["period", "poi", *(one.column for one in watched)])
         return Rows(
             digest([file.read_bytes() for file in files]),
-            lambda: pd.concat(map(read, files), ignore_index=True),
+            lambda: pd.concat(map(read, files), ignore_index=True).rename(columns={"poi": UNIT}),
             note,
         )
 

@@ -24,6 +24,7 @@ def run(stage: Stage, params: PoiParams) -> None:
     reducer = fit_reducer(rows, params, stage.shared.seed)
     linear = PCA().fit(standardised_kpis(rows)).explained_variance_ratio_.cumsum()
     manifest = {
+        "params": params.reduce.model_dump(),
         "gamma": reducer.gamma_,
         "kpca_components": reducer.n_components_,
         "kpca_variance": round(reducer.explained_variance_ratio_.sum(), 5),

@@ -37,7 +37,11 @@ def run(stage: Stage, params: PoiParams) -> None:
         "ranflow": __version__,
         "code": stage.cache.code,
         "inputs": {"rows": file_digest(paths.TRAINING_ROWS), "search": searched.manifest["id"]},
-        "params": {"seed": stage.shared.seed, "train": params.train.model_dump()},
+        "params": {
+            "seed": stage.shared.seed,
+            **params.model_dump(include={"network", "train"}),
+            "search": searched.manifest["search"],
+        },
         "reduce": reduced.manifest,
         "hidden": hidden,
         "network_share": model.network_share,
