@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import socket
+import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
@@ -20,7 +21,8 @@ pytestmark = pytest.mark.slow
 PATIENCE_S = 600
 SAVE_BLOCK = """
 from prefect.blocks.notifications import CustomWebhookNotificationBlock as Webhook
-Webhook(name="team", url="{url}", json_data={{"text": "{{{{subject}}}}: {{{{body}}}}"}}).save("team")
+hook = Webhook(name="team", url="{url}", json_data={{"text": "{{{{subject}}}}: {{{{body}}}}"}})
+hook.save("team")
 """
 
 
@@ -37,7 +39,7 @@ def until(find):
 @contextmanager
 def running(workspace, *command, **variables):
     with workspace.start(*command, **variables) as process:
-        threading.Thread(target=lambda: [print(line, end="") for line in process.stdout]).start()
+        threading.Thread(target=sys.stdout.writelines, args=[process.stdout]).start()
         try:
             yield process
         finally:
