@@ -1,0 +1,44 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.signal import lfilter
+
+from ranflow.learn import autoregression
+from ranflow.learn.autoregression import Autoregression
+from ranflow.learn.running import fading_mean
+
+MODEL = Autoregression(order=3, memory=300, shrinkage=5)
+NOISE = np.random.default_rng(0).normal(size=4000)
+
+
+def ahead(values, step=1):
+    return MODEL.ahead(values, np.ones(len(values), dtype=bool), step)
+
+
+def test_the_fading_mean_is_pandas_ewm():
+    values = np.where(NOISE > 1, np.nan, NOISE)
+    values[:2] = np.nan
+    expected = pd.Series(values).ewm(alpha=1 / 7, ignore_na=True).mean()
+    np.testing.assert_allclose(fading_mean(values, 7), expected)
+
+
+@pytest.mark.parametrize(("step", "least_rmse"), [(1, 1), (2, np.hypot(1, 1.8))])
+def test_nears_the_least_possible_error_after_a_change_of_regime(step, least_rmse):
+    changes = np.r_[lfilter([0.1], [1, 0.8], NOISE[:2000]), lfilter([1], [1, -0.8], NOISE[2000:])]
+    values = changes.cumsum()
+    errors = ahead(values, step)[2200:-step] - values[2200 + step :]
+    assert np.sqrt(np.mean(errors**2)) == pytest.approx(least_rmse, rel=0.04)
+
+
+def test_an_outlier_soon_leaves_no_trace():
+    values = lfilter([1], [1, -0.8], NOISE).cumsum()
+    spiked = values + 500 * (np.arange(4000) == 2000)
+    errors = [(ahead(one) - np.roll(values, -1))[2500:-1].std() for one in (values, spiked)]
+    assert errors[1] < 1.1 * errors[0]
+
+
+def test_chunks_and_units_change_nothing(monkeypatch):
+    values = NOISE[:500].cumsum()
+    whole = ahead(values)
+    monkeypatch.setattr(autoregression, "CHUNK_VALUES", 1000)
+    np.testing.assert_allclose(ahead(values * 1e-9 + 1e-7), whole * 1e-9 + 1e-7, rtol=1e-9)
