@@ -1,0 +1,1 @@
+"""How a link's delay and angle spreads will change, from its soundings."""

@@ -1,0 +1,27 @@
+"""Prediction intervals from a model's own recent errors: rolling, scaled conformal prediction."""
+
+import numpy as np
+import pandas as pd
+
+from ranflow.arrays import Floats
+from ranflow.learn.running import fading_mean, shifted
+
+QUICK_MEMORY, SLOW_MEMORY, SLOW_SHARE = 8, 60, 0.2
+SCORES, LEAST_SCORES = 120, 5
+
+
+def half_widths(errors: Floats, step: int, coverage: float) -> Floats:
+    """For the forecast made at each step, from the errors that have shown by then.
+
+    The size of the latest errors sets a scale, so the interval widens as soon as the channel
+    stirs. How far errors have lately gone past their scale sets its multiple.
+    """
+    size = np.abs(errors)
+    scale = (1 - SLOW_SHARE) * fading_mean(size, QUICK_MEMORY)
+    scale += SLOW_SHARE * fading_mean(size, SLOW_MEMORY)
+    expected = shifted(scale, step)
+    # The first error after none at all has nothing to be held against but itself.
+    expected = np.where(expected == 0, np.where(size > 0, size, 1), expected)
+    scores = pd.Series(size / expected).dropna().rolling(SCORES, LEAST_SCORES)
+    multiple = scores.quantile(coverage, "higher").reindex(range(len(errors))).ffill()
+    return multiple.to_numpy() * scale

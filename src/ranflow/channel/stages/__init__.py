@@ -1,0 +1,1 @@
+"""One module a DVC stage. They join the track's logic to files."""
