@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+from scipy.signal import lfilter
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import GridSearchCV
 from statsmodels.tsa.ar_model import AutoReg
@@ -122,6 +123,7 @@ def bench_search_speed() -> Iterator[Result]:
     for name in [
         "los_tx2_series rms_delay_spread_ns",
         "los_tx3_series mean_delay_ns",
+        "los_tx2_series mean_delay_ns",  # the slowest of the 23: its best kernel is narrow
         "indoor1_mpc zod_spread_deg",
     ]:
         values = traces[name].values
@@ -173,24 +175,21 @@ def bench_commands() -> Iterator[Result]:
         "v = pd.read_csv(sys.argv[1])['rms_delay_spread_ns'].to_numpy(); cut = int(0.7 * len(v))\n"
         "pd.Series(AutoReg(v[:cut], 5).fit().apply(v).predict(cut, len(v) - 1)).to_csv(sys.argv[2])"
     )
-    with (
-        np.load(public("channel/wifi-wsr/los_tx2_cfr.npz")) as wifi,
-        TemporaryDirectory() as folder,
-    ):
+    rng, frequency_hz = np.random.default_rng(0), np.r_[-28:0:2, -1:28:2, 28] * 312.5e3
+    with TemporaryDirectory() as folder:
         sounding, series, out = (Path(folder, name) for name in ("a.npz", "a.csv", "b.csv"))
-        for copies in (1, 65):
-            np.savez(
-                sounding, cfr=np.tile(wifi["cfr"], (copies, 1)), frequency_hz=wifi["frequency_hz"]
-            )
+        for count in (2104, 100_000):
+            echo = 0.5 + lfilter([0.005], [1, -1.6, 0.64], rng.normal(size=count))
+            cfr = 1 + echo[:, None] * np.exp(-2j * np.pi * frequency_hz * 2e-7)
+            np.savez(sounding, cfr=cfr + rng.normal(0, 0.01, cfr.shape), frequency_hz=frequency_hz)
             channel = ("-m", "ranflow", "channel")
             stats_s = seconds(*channel, "stats", sounding, "--out", series)
             options = ("--column", SPREADS[0], "--backtest", "--out", out)
-            ours, theirs = (
-                seconds(*channel, "forecast", series, *options),
-                seconds("-c", script, series, out),
-            )
-            details = {"seconds": round(ours, 1), "stats_seconds": round(stats_s, 1)}
-            name = f"channel: forecast --backtest, {copies * len(wifi['cfr']):,} snapshots"
+            ours = seconds(*channel, "forecast", series, *options)
             yield Result(
-                name, "a statsmodels AR(5) script, with no intervals", theirs / ours, None, details
+                f"channel: forecast --backtest, {count:,} simulated snapshots",
+                "a statsmodels AR(5) script, with no intervals",
+                seconds("-c", script, series, out) / ours,
+                None,
+                {"seconds": round(ours, 1), "stats_seconds": round(stats_s, 1)},
             )

@@ -8,7 +8,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from ranflow.learn import LSSVR, GeneticLSSVR, GridLSSVR, lssvm
-from ranflow.learn.lssvm_tuning import GAMMA_RANGE, SIGMA_RANGE, decoded
+from ranflow.learn.lssvm_tuning import GAMMA_RANGE, SIGMA_RANGE, decoded, encoded
 
 RNG = np.random.default_rng(0)
 WINDOWS = sliding_window_view(np.sin(lfilter([0.1], [1, -1.5, 0.6], RNG.normal(size=1400)) * 3), 6)
@@ -60,6 +60,7 @@ def test_genomes_span_the_ranges_one_mutation_apart():
     pairs = decoded(np.column_stack([gray, np.zeros((64, 10))]).astype(bool))
     np.testing.assert_allclose(pairs[:, 0], np.geomspace(*SIGMA_RANGE, 64))
     np.testing.assert_allclose(pairs[:, 1], GAMMA_RANGE[0])
+    np.testing.assert_array_equal(encoded(pairs)[:, :6], gray)
 
 
 def test_the_search_matches_a_grid_and_reports_its_true_error():

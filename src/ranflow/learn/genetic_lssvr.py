@@ -17,7 +17,15 @@ from threadpoolctl import threadpool_limits
 from ranflow.arrays import Arrays, Floats
 from ranflow.learn.genetic import Population, Search, Settings, evolve
 from ranflow.learn.lssvm import EXACT_ROWS, LowRank, Machine, solve_exact
-from ranflow.learn.lssvm_tuning import GAMMA_BITS, SIGMA_BITS, Judge, decoded, grid
+from ranflow.learn.lssvm_tuning import (
+    GAMMA_BITS,
+    SIGMA_BITS,
+    Judge,
+    decoded,
+    encoded,
+    grid,
+    wide_pairs,
+)
 
 VALIDATION_SHARE = 0.25
 MOST_EXACT_ROWS = 20_000  # a kernel matrix of 3.2 GB
@@ -214,6 +222,9 @@ class GeneticLSSVR(_Regressor):
         settings = Settings(self.generations, self.crossover, self.mutation, adaptive=self.adaptive)
         judge = self._judge(x, y, seed)
         bits = np.random.default_rng(seed).random((self.population, SIGMA_BITS + GAMMA_BITS)) < 0.5
+        # At the published rates the search stays near where it starts, so give it one good start.
+        wide = wide_pairs()
+        bits[0] = encoded(wide)[judge(wide).argmin()]
         return evolve(
             lambda population: judge(decoded(population.bits)),
             resume or Population.of_bits(bits),

@@ -77,14 +77,17 @@ class LowRank:
         """Ever closer to the exact one, up to `TOLERANCE` or, with many rows, `MOST_RANK`."""
         for number in count():
             if number == len(self._rungs):
-                if (
-                    len(self.x) <= EXACT_ROWS
-                    and 2 * max(len(self._span), FIRST_RANK) > len(self.x) / 3
-                ):
+                rank = 2 * max(len(self._span), FIRST_RANK)
+                if len(self.x) <= EXACT_ROWS and rank > len(self.x) / 3:
                     yield solve_exact(self.x, self.y, self.sigma, gamma)
                     return
                 if not self._grow():
                     return
+                # With more rows than the span holds, a rung costs a pass over them all.
+                while self._span.x is not self.x and self._lacking() * gamma > TOLERANCE:
+                    if not self._grow():
+                        break
+                self._rungs.append(self._rung())
             rung = self._rungs[number]
             weights = _ridge(rung.products.copy(), rung.with_target, gamma)
             bias = self.y.mean() - rung.mean @ weights
@@ -92,21 +95,21 @@ class LowRank:
             if rung.lacking * gamma <= TOLERANCE:
                 return
 
+    def _lacking(self) -> float:
+        return float(self._span.residuals.mean())
+
     def _grow(self) -> bool:
+        wanted = min(max(len(self._span), FIRST_RANK), MOST_RANK - len(self._span))
+        return wanted > 0 and self._span.grow(wanted, self._rng)
+
+    def _rung(self) -> _Rung:
         span, centred = self._span, self.y - self.y.mean()
-        wanted = min(max(len(span), FIRST_RANK), MOST_RANK - len(span))
-        if not wanted or not span.grow(wanted, self._rng):
-            return False
         if span.x is self.x:
             mean, covariance = span.moments()
-            products, with_target = covariance * len(self.x), centred @ span.features
+            sums = mean, covariance * len(self.x), centred @ span.features
         else:
-            mean, products, with_target = self._sums_in_chunks(centred)
-        lacking = float(span.residuals.mean())
-        self._rungs.append(
-            _Rung(span.landmarks, span.whitening, mean, products, with_target, lacking)
-        )
-        return True
+            sums = self._sums_in_chunks(centred)
+        return _Rung(span.landmarks, span.whitening, *sums, self._lacking())
 
     def _sums_in_chunks(self, centred: Floats) -> tuple[Floats, Floats, Floats]:
         span, rank = self._span, len(self._span)

@@ -11,8 +11,9 @@ SIGMA_RANGE, GAMMA_RANGE = (0.1, 100.0), (0.01, 1e6)
 # σ in steps of 12% and γ in steps of 2%: a new σ costs a kernel factor, a new γ almost nothing.
 SIGMA_BITS, GAMMA_BITS = 6, 10
 KEPT_FACTORS = 16
-# A wide kernel is cheap, and its best error is the mark that other pairs have to reach.
-WIDE_SIGMA = 10.0
+# Kernels this wide are cheap. The best of them starts the search, and is the mark to reach.
+WIDE_SIGMA = 4.0
+SETTLED = 0.001
 
 
 def decoded(bits: Bools) -> Floats:
@@ -26,6 +27,22 @@ def decoded(bits: Bools) -> Floats:
 
     sigma, gamma = bits[:, :SIGMA_BITS], bits[:, SIGMA_BITS:]
     return np.column_stack([value(sigma, *SIGMA_RANGE), value(gamma, *GAMMA_RANGE)])
+
+
+def encoded(pairs: Floats) -> Bools:
+    """The genomes nearest to these σ and γ."""
+
+    def gray(values: Floats, low: float, high: float, bits: int) -> Bools:
+        number = np.round(np.log(values / low) / np.log(high / low) * (2**bits - 1)).astype(int)
+        return ((number ^ number >> 1)[:, None] >> np.arange(bits)[::-1] & 1).astype(bool)
+
+    sigma, gamma = pairs.T
+    return np.hstack([gray(sigma, *SIGMA_RANGE, SIGMA_BITS), gray(gamma, *GAMMA_RANGE, GAMMA_BITS)])
+
+
+def wide_pairs() -> Floats:
+    pairs = decoded(encoded(grid(10)))
+    return pairs[pairs[:, 0] >= WIDE_SIGMA]
 
 
 def grid(steps: int) -> Floats:
@@ -44,7 +61,7 @@ class Judge:
         self._factor = lru_cache(KEPT_FACTORS)(partial(LowRank, *fitted, seed=seed))
         self._error = cache(self._worked_out)
         self._mark = np.inf
-        self._mark = min(self._worked_out(WIDE_SIGMA, gamma) for gamma in (1, 1e2, 1e4))
+        self._mark = self(wide_pairs()).min()
 
     def __call__(self, pairs: Floats) -> Floats:
         return np.array([self._error(sigma, gamma) for sigma, gamma in pairs.tolist()])
@@ -53,8 +70,10 @@ class Judge:
         error = np.inf
         for machine in self._factor(sigma).machines(gamma):
             before, error = error, self._rmse(machine)
-            if error - 2 * abs(before - error) > self._mark:
-                break  # at this pace no rank would reach the mark, so a rough error will do
+            moved = abs(before - error)
+            # If at this pace no rank would reach the mark, a rough error will do.
+            if moved < SETTLED * error or error - 2 * moved > self._mark:
+                break
         return error
 
     def _rmse(self, machine: Machine) -> float:
