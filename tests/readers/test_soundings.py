@@ -62,6 +62,7 @@ def npz(**arrays):
         ("a.npz", npz(delay_ns=[[0, 40, np.nan]] * 5, power_db=[[0, 0, np.nan]] * 5), {}),
         ("a.txt", lambda path: np.savetxt(path, CIR), BY_ROW),
         ("a.csv", matlab_text, BY_ROW),
+        ("a.csv", csv(POWER_DB, header=False, quoting=1), BY_ROW | {"values": "db"}),
         ("a.csv", csv(CIR), BY_ROW),
         ("a.csv", csv(pd.DataFrame(CIR).add_prefix("bin ")), BY_ROW),
         ("a.csv", csv(POWER_DB, header=False, sep=";", decimal=","), BY_ROW | {"values": "db"}),
@@ -129,6 +130,7 @@ def text(lines):
             {},
             "line 3: 'snapshot' is missing",
         ),
+        ("a.csv", text("1,x,3 4,5,6"), {}, "first row is mostly numbers"),
         ("a.csv", text("1,2 3,x"), {}, "not a grid of numbers"),
     ],
 )

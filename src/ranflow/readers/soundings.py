@@ -18,6 +18,7 @@ from ranflow.readers.variables import UNNAMED, read_variables
 
 # With a bin's length declared, a table this wide is a grid of responses, not many series.
 LEAST_WIDE = 16
+_NUMBER_AS_HEADER = r"[-+(−]?[\d.,]+(?:[eE][-+]?\d+)?[-)]?(?: \[\d+\])?"
 
 
 def read_sounding(path: Path, layout: Layout, options: InputOptions) -> Sounding:
@@ -58,6 +59,13 @@ def _columns(path: Path, variables: Arrays | None, options: InputOptions) -> Col
     if len(filled) > 1:
         cause = f"the sheets {filled[0].sheet} and {filled[1].sheet} both hold numbers"
         raise InputError(path, cause, "Save each link as a file of its own.")
+    headers = filled[0].frame.columns
+    if headers.str.fullmatch(_NUMBER_AS_HEADER).mean() > 0.5:
+        raise InputError(
+            filled[0].where(),
+            "its first row is mostly numbers, so is no header, but not all of it is",
+            "Add a header, or leave nothing but numbers in the file, with nan for a missing one.",
+        )
     return Columns(filled[0], options)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from math import prod
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 from zipfile import BadZipFile, ZipFile
 
 import numpy as np
@@ -21,8 +22,8 @@ UNNAMED = "values"
 
 _COMPLEX_BYTES = 16
 _NUMBER = r"(?>(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf)"
-_CELL = rf"\(?[-+]?{_NUMBER}(?:[-+]{_NUMBER})?[ij]?\)?"
 _COMPLEX = rf"\(?[-+]?{_NUMBER}[-+]{_NUMBER}[ij]\)?"
+_CELL = rf"(?:{_COMPLEX}|[-+]?{_NUMBER}[ij]?)"
 _DAMAGED = (OSError, EOFError, ValueError, TypeError, IndexError, KeyError, BadZipFile, zlib.error)
 
 
@@ -111,22 +112,27 @@ def _read_hdf5(path: Path) -> Mapping[str, Any]:
 
 def _read_matrix(path: Path) -> Arrays | None:
     """Text with no header, as `savetxt` and `writematrix` leave it. MATLAB writes i for j."""
-    text = read_text(path).strip().lower()
-    first, second = (line.strip() for line in [*text.split("\n", 2), ""][:2])
+    text = read_text(path).strip()
+    first, second = (_plain(line) for line in [*text.split("\n", 2), ""][:2])
     if re.fullmatch(rf"(?:{_COMPLEX}[,;\s]*)+", second) and not re.search(_COMPLEX, first):
         text, first = text.partition("\n")[2], second  # a header over complex values says nothing
-    if not re.fullmatch(rf"{_CELL}(?:[,;\s]+{_CELL})*", first):
+    if not re.fullmatch(rf"(?:{_CELL}(?:[,;\s]+|$))+", first):
         return None
     separator = next((mark for mark in ";\t," if mark in first), None)
-    lines = re.sub(r"i\b", "j", text if separator == "," else text.replace(",", "."))
+    text = re.sub(r"i\b", "j", _plain(text if separator == "," else text.replace(",", ".")))
+    lines = filter(None, (line.rstrip(",; \t") for line in text.splitlines()))
     try:
-        matrix = np.loadtxt(lines.splitlines(), dtype=complex, delimiter=separator, ndmin=2)
+        matrix = np.loadtxt(lines, dtype=complex, delimiter=separator, ndmin=2)
     except ValueError as error:
         raise InputError(
             path,
             f"it has no header, and is not a grid of numbers either ({error})",
-            "Mend that place, or add a header.",
+            "Mend that place, with nan for a missing value, or add a header.",
         ) from error
     if len(matrix) > 1 and re.split(r"[,;\s]+", first) == list(map(str, range(matrix.shape[1]))):
         matrix = matrix[1:]  # the column numbers that pandas writes
     return {UNNAMED: np.squeeze(matrix if matrix.imag.any() else matrix.real)}
+
+
+def _plain(text: str) -> str:
+    return normalize("NFKC", text).lower().replace('"', "").replace("\u2212", "-").strip()
