@@ -71,7 +71,7 @@ def test_gaps_disorder_and_nan_keep_a_straight_line_straight():
     np.testing.assert_allclose(
         coming[["time_s", "predicted"]], [[150, 301], [150.5, 302], [151, 303]], atol=0.05
     )
-    assert "2 gaps in time_s count as 5 missing snapshots" in one.steps.notes
+    assert "Snapshots missing in the gaps of time_s: 5" in one.steps.notes
 
 
 def test_nothing_is_forecast_across_a_long_gap():

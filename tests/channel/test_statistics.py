@@ -109,6 +109,7 @@ def test_wifi_follows_the_series_made_by_another_method(public):
     theirs = pd.read_csv(public("channel/wifi-wsr/nlos_tx4_series.csv"))
     np.testing.assert_allclose(ours["path_gain_db"], theirs["path_gain_db"], atol=1e-3)
     assert ours[SPREAD].corr(theirs[SPREAD]) > 0.98
+    assert ours["mean_delay_ns"].corr(theirs["mean_delay_ns"]) > 0.9
 
 
 def test_the_ray_traced_link_equals_a_sum_in_pandas(public):

@@ -12,7 +12,7 @@ RNG = np.random.default_rng(0)
 def test_two_paths_in_closed_form():
     delay_s, power_w = np.array([[3e-7, 1e-7, 0]]), np.array([[1.0, 1.0, 0]])
     assert spreads.first_arrival_s(delay_s, power_w) == pytest.approx(1e-7)
-    assert spreads.mean_delay_s(delay_s, power_w) == pytest.approx(1e-7)
+    assert spreads.mean_delay_s(delay_s, power_w) == pytest.approx(2e-7)
     assert spreads.rms_delay_spread_s(delay_s, power_w) == pytest.approx(1e-7)
     # The correlation is cos(π Δf Δτ).
     assert spreads.coherence_bandwidth_hz(delay_s, power_w) == pytest.approx(1 / 3 / 2e-7)

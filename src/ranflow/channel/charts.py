@@ -12,7 +12,8 @@ MOST_POINTS = 3000
 SHOWN_RANGE_DB = 50
 
 
-def profile_charts(image: Arrays, caption: str) -> list[Chart]:
+def profile_charts(image: Arrays, notes: list[str]) -> list[Chart]:
+    """The first two of a sounding's notes are its noise rule and its resolution."""
     if not image or np.isnan(image["power_db"]).all():
         return []
     top_db = np.nanmax(image["power_db"])
@@ -26,6 +27,7 @@ def profile_charts(image: Arrays, caption: str) -> list[Chart]:
         "colorscale": "Viridis",
         "colorbar": {"title": {"text": "dB"}},
     }
+    caption = " ".join(f"{note}." for note in notes[:2])
     return [Chart("Delay profile over time", "snapshot", "delay (ns)", [heatmap], caption=caption)]
 
 

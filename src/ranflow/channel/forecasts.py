@@ -121,11 +121,12 @@ class Trace:
         """The forecast of models that are already fitted."""
         ahead, coverage = np.arange(1, horizon + 1), self.params.forecast.coverage
         last = np.array([len(self.values) - 1])
-        rows = pd.concat(
-            [forecaster.at(model, last + step, step, coverage) for step in ahead.tolist()],
-            ignore_index=True,
-        )
-        rows = pd.DataFrame({"step": ahead, "row": self.steps.rows.max() + ahead}).join(rows)
+        each = pd.concat(forecaster.at(model, last + step, step, coverage) for step in ahead)
+        predicted = each["predicted"].to_numpy()
+        # Each step has its own few errors to go by, but a later one is never the surer.
+        half = np.maximum.accumulate(each["high"].to_numpy() - predicted)
+        rows = pd.DataFrame({"step": ahead, "row": self.steps.rows.max() + ahead})
+        rows = rows.assign(predicted=predicted, low=predicted - half, high=predicted + half)
         return self._bounded(rows, self.time_s[-1] + ahead * (self.steps.step_s or np.nan))
 
     def _bounded(self, rows: pd.DataFrame, time_s: Floats | None = None) -> pd.DataFrame:

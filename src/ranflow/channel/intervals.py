@@ -17,8 +17,8 @@ def half_widths(errors: Floats, step: int, coverage: float) -> Floats:
     stirs. How far errors have lately gone past their scale sets its multiple.
     """
     size = np.abs(errors)
-    scale = (1 - SLOW_SHARE) * fading_mean(size, QUICK_MEMORY)
-    scale += SLOW_SHARE * fading_mean(size, SLOW_MEMORY)
+    quick, slow = (fading_mean(size, one * step**0.5) for one in (QUICK_MEMORY, SLOW_MEMORY))
+    scale = (1 - SLOW_SHARE) * quick + SLOW_SHARE * slow
     expected = shifted(scale, step)
     # The first error after none at all has nothing to be held against but itself.
     expected = np.where(expected == 0, np.where(size > 0, size, 1), expected)

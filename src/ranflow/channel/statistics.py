@@ -22,6 +22,8 @@ from ranflow.readers.sounding_types import (
 
 RANGE_DB = 30.0
 LOW_RANGE_DB = 20.0
+# In a frequency response, weaker bins ahead of the peak are the window's skirts or spurs.
+ARRIVAL_DB = 20.0
 CHUNK_VALUES = 250_000
 MISSING, EMPTY, ALL_NOISE = "some values are missing", "no power", "all noise"
 NOISY = f"noise hides paths within {LOW_RANGE_DB:g} dB of the peak, so spreads may be too small"
@@ -137,11 +139,13 @@ def _of_profiles(profiles: Profiles, rule: NoiseRule) -> tuple[pd.DataFrame, pd.
 
 
 def _of_paths(delay_s: Floats, power_w: Floats, lobe_s: float = 0) -> pd.DataFrame:
+    least_w = power_w.max(axis=1, keepdims=True) * 10 ** (-ARRIVAL_DB / 10) if lobe_s else 0
+    first_s = spreads.first_arrival_s(delay_s, power_w * (power_w >= least_w))
     return pd.DataFrame(
         {
             "path_gain_db": spreads.decibels(power_w.sum(axis=1)),
-            "first_arrival_ns": spreads.first_arrival_s(delay_s, power_w) * 1e9,
-            "mean_delay_ns": spreads.mean_delay_s(delay_s, power_w) * 1e9,
+            "first_arrival_ns": first_s * 1e9,
+            "mean_delay_ns": (spreads.mean_delay_s(delay_s, power_w) - first_s) * 1e9,
             "rms_delay_spread_ns": spreads.rms_delay_spread_s(delay_s, power_w) * 1e9,
             "k_factor_db": spreads.k_factor_db(delay_s, power_w, lobe_s),
             "coherence_bandwidth_mhz": spreads.coherence_bandwidth_hz(delay_s, power_w) / 1e6,

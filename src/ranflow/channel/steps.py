@@ -53,12 +53,10 @@ def steps_of(snapshots: pd.DataFrame, training_rows: int, where: str) -> Steps:
 
     notes = [f"The rows are put in order of {name}"] if (np.diff(order) < 0).any() else []
     if gaps.any():
-        notes.append(f"{gaps.sum():,} gaps in {name} count as {lost.sum():,.0f} missing snapshots")
+        notes.append(f"Snapshots missing in the gaps of {name}: {lost.sum():,.0f}")
     if uneven := (np.abs(intervals[~gaps] / step - 1) > JITTER).sum():
-        notes.append(
-            f"{uneven:,} intervals of {name} differ from the usual {step:.4g} by over "
-            f"{JITTER:.0%}, and each counts as one step"
-        )
+        said = f"Intervals of {name} over {JITTER:.0%} off the usual {step:.4g}, each one step"
+        notes.append(f"{said}: {uneven:,}")
     cut = int(places[:training_rows][-1]) + 1 if training_rows else 0
     return Steps(rows, cut, step if name == "time_s" else None, notes)
 
@@ -81,6 +79,7 @@ def why_unfit(training: Floats, lags: int, horizon: int = 1) -> str:
     if examples >= needed:
         return ""
     return (
-        f"the series is too short to fit: the {np.isfinite(training).sum():,} values of its "
-        f"training window give {examples:,} examples, and a horizon of {horizon} needs {needed}"
+        f"the series is too short to fit: its training window has a value at "
+        f"{np.isfinite(training).sum():,} of its {len(training):,} steps, which give {examples:,} "
+        f"examples, and a horizon of {horizon} needs {needed}"
     )

@@ -1,6 +1,7 @@
 """The track's part of the front page, from its stages' outputs."""
 
 from collections.abc import Mapping
+from math import floor, log10
 from typing import Any
 
 import pandas as pd
@@ -39,7 +40,7 @@ def _arrival(links: Mapping[str, Any]) -> Answer:
     blank = {
         link: about["without_values"] for link, about in links.items() if about["without_values"]
     }
-    details = [f"{snapshots:,} snapshots of {len(links):,} links"]
+    details = [f"{snapshots:,} snapshots"]
     details += [
         f"{link}: {count:,} of {links[link]['snapshots']:,}" for link, count in blank.items()
     ][:3]
@@ -91,13 +92,6 @@ def _trust(metrics: Mapping[str, Any], links: Mapping[str, Any]) -> Answer:
 
 
 def _forecasts(metrics: Mapping[str, Any]) -> Listing:
-    def cell(row: pd.Series) -> str:
-        return (
-            "none"
-            if pd.isna(row["predicted"])
-            else f"{row['predicted']:.4g} ({shown(row['low'])} to {shown(row['high'])})"
-        )
-
     rows: list[list[str | Link]] = []
     horizon = 1
     for link, series in metrics["links"].items():
@@ -105,11 +99,21 @@ def _forecasts(metrics: Mapping[str, Any]) -> Listing:
         horizon = forecasts["step"].max()
         for name, steps in forecasts.groupby("series", sort=False):
             ratio = shown(series[name]["rmse_to_last_value"], ".3f")
-            rows.append([_page(link), name, cell(steps.iloc[0]), cell(steps.iloc[-1]), ratio])
+            rows.append(
+                [_page(link), name, _interval(steps.iloc[0]), _interval(steps.iloc[-1]), ratio]
+            )
     headers = ["Link", "Series", "Next snapshot", f"{horizon} snapshots on", "RMSE to last value's"]
     caption = f"{MODEL_LABELS[metrics['model']]}, with {metrics['interval']:.0%} intervals."
     caption += f" The first {MOST_ROWS} of {len(rows):,}." * (len(rows) > MOST_ROWS)
     return Listing("Forecasts", headers, rows[:MOST_ROWS], caption)
+
+
+def _interval(row: pd.Series) -> str:
+    """With as many decimals as its width warrants."""
+    width = row["high"] - row["low"]
+    spec = f".{max(0, 1 - floor(log10(width)))}f" if width > 1e-9 else ".4g"
+    predicted, low, high = (shown(row[name], spec) for name in ("predicted", "low", "high"))
+    return f"{predicted} ({low} to {high})"
 
 
 def _models(metrics: Mapping[str, Any]) -> Listing:

@@ -68,7 +68,7 @@ def stats(
     )
     _write(out, found.table())
     if plots:
-        charts = profile_charts(profile_image(sounding), ". ".join(found.notes))
+        charts = profile_charts(profile_image(sounding), found.notes)
         _draw(
             plots, file, charts + series_charts(found.snapshots, found.values), sounding.simulated
         )

@@ -16,8 +16,8 @@ def first_arrival_s(delay_s: Floats, power_w: Floats) -> Floats:
 
 
 def mean_delay_s(delay_s: Floats, power_w: Floats) -> Floats:
-    """Power-weighted mean of the delay after the first arrival (ITU-R P.1407)."""
-    return _mean(delay_s - first_arrival_s(delay_s, power_w)[..., None], power_w)
+    """Power-weighted. ITU-R P.1407's average delay is this less the first arrival."""
+    return _mean(delay_s, power_w)
 
 
 def rms_delay_spread_s(delay_s: Floats, power_w: Floats) -> Floats:

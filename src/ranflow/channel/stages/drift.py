@@ -10,7 +10,7 @@ from ranflow.channel import paths
 from ranflow.channel.params import ChannelParams
 from ranflow.pipeline.drift import Watched
 from ranflow.pipeline.drift_reports import Rows, write_drift_reports
-from ranflow.pipeline.files import read_json
+from ranflow.pipeline.files import keep_folder, read_json
 from ranflow.pipeline.fingerprints import digest
 from ranflow.pipeline.frames import parquet_bytes, read_frame
 from ranflow.pipeline.stage import Stage
@@ -18,13 +18,14 @@ from ranflow.pipeline.stage import Stage
 # Snapshots have no calendar, so the training window's sevenths are its periods. With the default
 # window, three more follow it.
 TRAINING_PERIODS = 7
+LEAST_ROWS = 10
 
 
 def run(stage: Stage, _: ChannelParams) -> None:
     index = read_json(paths.FEATURES_INDEX)
-    paths.DRIFT.mkdir(parents=True, exist_ok=True)
+    keep_folder(paths.DRIFT)
     for link, about in index["links"].items():
-        if not about["series"]:
+        if not about["series"] or about["training_rows"] < TRAINING_PERIODS * LEAST_ROWS:
             continue
         rows, errors = _with_errors(link, about)
         watched = [*map(Watched, about["statistics"]), *(Watched(name, "error") for name in errors)]

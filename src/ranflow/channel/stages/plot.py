@@ -41,8 +41,7 @@ def run(stage: Stage, _: ChannelParams) -> None:
 def _page(link: str, about: Mapping[str, Any], metrics: Mapping[str, Any]) -> Members:
     table = read_frame(paths.of_link(paths.LINK_STATISTICS, link))
     image = store.unpack(paths.of_link(paths.PROFILES, link, ".safetensors").read_bytes())
-    drawn = charts.profile_charts(image.get("profile", {}), ". ".join(about["notes"]))
-    drawn += charts.series_charts(table[about["clocks"]], table[about["statistics"]])
+    drawn = []
     if about["series"]:
         tested, coming = (
             read_frame(paths.of_link(paths.PREDICTED / kind, link))
@@ -50,7 +49,6 @@ def _page(link: str, about: Mapping[str, Any], metrics: Mapping[str, Any]) -> Me
         )
         searches = store.load(paths.SEARCHES / link).parts
         histories = {name: searches[str(i)]["history"] for i, name in enumerate(about["series"])}
-        drawn.append(charts.search_chart(histories))
         for name in about["series"]:
             drawn += charts.forecast_charts(
                 name,
@@ -58,4 +56,7 @@ def _page(link: str, about: Mapping[str, Any], metrics: Mapping[str, Any]) -> Me
                 coming[coming["series"] == name],
                 verdict(metrics["links"][link][name], metrics["interval"]),
             )
+        drawn.append(charts.search_chart(histories))
+    drawn += charts.profile_charts(image.get("profile", {}), about["notes"])
+    drawn += charts.series_charts(table[about["clocks"]], table[about["statistics"]])
     return {"html": chart_page(f"Channel: {link}", drawn, simulated=about["simulated"]).encode()}

@@ -11,7 +11,7 @@ from ranflow.channel.metrics import SCORES, shown
 from ranflow.channel.params import ChannelParams
 from ranflow.pipeline import store
 from ranflow.pipeline.cache import Members
-from ranflow.pipeline.files import json_bytes, read_json, write_bytes, write_json
+from ranflow.pipeline.files import json_bytes, keep_folder, read_json, write_bytes, write_json
 from ranflow.pipeline.frames import parquet_bytes, read_frame, write_csv
 from ranflow.pipeline.stage import Stage
 
@@ -33,7 +33,7 @@ def run(stage: Stage, params: ChannelParams) -> None:
             entries[link] = stage.cache.entry(inputs, partial(_built, link, about, stored, params))
     stage.build(entries.values(), "forecast link")
 
-    paths.PREDICTED.mkdir(parents=True, exist_ok=True)
+    keep_folder(paths.PREDICTED)
     tables = {}
     for kind, (path, columns) in TABLES.items():
         rows = [pd.DataFrame()]

@@ -10,7 +10,7 @@ from ranflow.channel.params import ChannelParams
 from ranflow.pipeline import store
 from ranflow.pipeline.cache import Members
 from ranflow.pipeline.checkpoints import Checkpoint
-from ranflow.pipeline.files import read_json
+from ranflow.pipeline.files import keep_folder, read_json
 from ranflow.pipeline.frames import read_frame, write_csv
 from ranflow.pipeline.stage import Stage
 
@@ -22,7 +22,7 @@ def run(stage: Stage, params: ChannelParams) -> None:
         entries[link] = stage.cache.entry(inputs, partial(_searched, stage, link, params, inputs))
     stage.build(entries.values(), "searched for link")
 
-    paths.SEARCHES.mkdir(parents=True, exist_ok=True)
+    keep_folder(paths.SEARCHES)
     curves = []
     for link, entry in entries.items():
         searches = store.unpack(entry.read("searches"))

@@ -8,7 +8,7 @@ from ranflow.channel.params import ChannelParams
 from ranflow.learn.genetic import Search
 from ranflow.pipeline import store
 from ranflow.pipeline.cache import Members
-from ranflow.pipeline.files import read_json
+from ranflow.pipeline.files import keep_folder, read_json
 from ranflow.pipeline.frames import read_frame
 from ranflow.pipeline.stage import Stage
 
@@ -36,7 +36,7 @@ def run(stage: Stage, params: ChannelParams) -> None:
         )
     stage.build(entries.values(), f"fitted {', '.join(names)} for link")
 
-    paths.MODELS.mkdir(parents=True, exist_ok=True)
+    keep_folder(paths.MODELS)
     for link, entry in entries.items():
         store.save(
             paths.MODELS / link, store.Stored(manifests[link], store.unpack(entry.read("models")))

@@ -48,8 +48,8 @@ def run(stage: Stage, params: ChannelParams) -> None:
     metrics["set_aside"] = sum(map(len, set_aside))
     write_json(paths.VALIDATION_METRICS, {"simulated": simulated, "links": len(links), **metrics})
     stage.say(
-        f"{metrics['snapshots']:,} snapshots of {len(links)} links, {metrics['without_values']:,} "
-        f"without values: see {paths.STATISTICS}"
+        f"{metrics['snapshots']:,} snapshots, of which {metrics['without_values']:,} have "
+        f"no values: see {paths.STATISTICS}"
     )
 
 
