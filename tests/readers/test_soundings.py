@@ -121,6 +121,7 @@ def text(lines):
             for cut in ("", "x" * 200)
         ),
         ("a.csv", text("delay,power_db 0,0 5,0"), {}, "'delay' does not say its unit"),
+        ("a.csv", text("delay_ns,power 0,0 5,0"), {}, "'power' does not say its unit"),
         ("a.csv", text("delay_ns,power_db,aoa 0,0,1 5,0,2"), {}, "aoa_deg or"),
         ("a.csv", text("delay_ns,power_db 0,0 5,oops"), {}, "line 3: 'power_db' is not a number"),
         ("a.csv", text("delay_ns,power_mw 0,1 5,-3"), {}, "line 3: 'power_mw' is negative"),

@@ -127,13 +127,12 @@ def compare(
 
 
 def _params(file: Path, *outputs: Path | None) -> "Params":
-    """This folder's, if it has a params.yaml."""
-    from ranflow.workspace.params import PARAMS, Params, load_params
+    from ranflow.workspace.params import params_here
 
     for out in outputs:
         if out and out.exists() and file.exists() and out.samefile(file):
             raise InputError(out, "this is the file to be read", "Give the output another name.")
-    return load_params() if PARAMS.exists() else Params()
+    return params_here()
 
 
 def _changed(section: Any, **options: object) -> Any:

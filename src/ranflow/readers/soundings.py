@@ -13,7 +13,8 @@ from ranflow.readers.sounding_arrays import is_simulated, listing, quantities_am
 from ranflow.readers.sounding_layout import Layout
 from ranflow.readers.sounding_tables import headers_of, is_sounding, series_in, sounding_in
 from ranflow.readers.sounding_types import Series, Sounding
-from ranflow.readers.tables import Table, read_tables
+from ranflow.readers.table import Table
+from ranflow.readers.tables import WORKBOOK_SUFFIXES, read_tables
 from ranflow.readers.variables import UNNAMED, read_variables
 
 # With a bin's length declared, a table this wide is a grid of responses, not many series.
@@ -54,10 +55,11 @@ def _columns(path: Path, variables: Arrays | None, options: InputOptions) -> Col
     if variables is not None:
         return Columns(_as_table(path, variables), options)
     # A workbook's other sheets may be notes, but two of data would be two links.
-    tables = read_tables(path)
-    filled = [one for one in tables if len(one.frame.select_dtypes("number").columns)] or tables
+    tables = read_tables(path, options)
+    filled = [one for one in tables if len(one.frame.select_dtypes("number").columns)]
+    filled = (filled or tables) if path.suffix.lower() in WORKBOOK_SUFFIXES else tables
     if len(filled) > 1:
-        cause = f"the sheets {filled[0].sheet} and {filled[1].sheet} both hold numbers"
+        cause = f"it holds several tables, such as {filled[0].sheet} and {filled[1].sheet}"
         raise InputError(path, cause, "Save each link as a file of its own.")
     headers = filled[0].frame.columns
     if headers.str.fullmatch(_NUMBER_AS_HEADER).mean() > 0.5:

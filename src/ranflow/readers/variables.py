@@ -14,11 +14,13 @@ import numpy as np
 
 from ranflow.arrays import Arrays
 from ranflow.errors import InputError
-from ranflow.readers.tables import MAX_BYTES, PACKED_SUFFIXES, TEXT_SUFFIXES, read_text
+from ranflow.readers.sources import PACKED_SUFFIXES, read_text, too_large
+from ranflow.readers.tables import TEXT_SUFFIXES
 
 HDF5_SUFFIXES = {".h5", ".hdf5", ".hdf"}
 ARRAY_SUFFIXES = {".mat", ".npz", ".npy", *HDF5_SUFFIXES}
 UNNAMED = "values"
+MAX_BYTES = 4 * 2**30
 
 _COMPLEX_BYTES = 16
 _NUMBER = r"(?>(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?|nan|inf)"
@@ -62,7 +64,7 @@ def _numeric(variables: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[s
 
 def _refuse_if_large(path: Path, sizes_bytes: Iterable[int]) -> None:
     if sum(sizes_bytes) > MAX_BYTES:
-        raise InputError(path, f"it holds over {MAX_BYTES >> 30} GiB of numbers", "Split it.")
+        raise too_large(path, f"{MAX_BYTES >> 30} GiB of numbers")
 
 
 def _read_mat(path: Path) -> Mapping[str, Any]:
