@@ -121,7 +121,9 @@ class Trace:
         """The forecast of models that are already fitted."""
         ahead, coverage = np.arange(1, horizon + 1), self.params.forecast.coverage
         last = np.array([len(self.values) - 1])
-        each = pd.concat(forecaster.at(model, last + step, step, coverage) for step in ahead)
+        each = pd.concat(
+            forecaster.at(model, last + step, step, coverage) for step in ahead.tolist()
+        )
         predicted = each["predicted"].to_numpy()
         # Each step has its own few errors to go by, but a later one is never the surer.
         half = np.maximum.accumulate(each["high"].to_numpy() - predicted)
