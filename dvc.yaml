@@ -86,6 +86,85 @@ stages:
     params: [drift, .ranflow/code.json: [poi-drift]]
     outs: [reports/poi/drift, .ranflow/cache/poi-drift: {persist: true}]
 
+  channel-validate:
+    desc: Each snapshot's statistics, checked with Great Expectations.
+    cmd: ranflow stage channel-validate
+    deps: [data/raw/channel]
+    params:
+      [input, channel.files, channel.noise, channel.validation,
+       .ranflow/code.json: [channel-validate]]
+    outs:
+      - data/validated/channel/index.json
+      - data/validated/channel/statistics
+      - data/validated/channel/profiles
+      - reports/channel/statistics
+      - reports/channel/set_aside.csv
+    metrics:
+      - reports/channel/validation.json: {cache: false}
+
+  channel-features:
+    desc: The series on even steps, and their training windows.
+    cmd: ranflow stage channel-features
+    deps: [data/validated/channel/index.json, data/validated/channel/statistics]
+    params:
+      [channel.series, channel.training_window, channel.lags,
+       .ranflow/code.json: [channel-features]]
+    outs: [data/features/channel/index.json, data/features/channel/training]
+
+  channel-search:
+    desc: Genetic search for each LS-SVM's kernel width and penalty.
+    cmd: ranflow stage channel-search
+    deps: [data/features/channel/training]
+    params:
+      [seed, channel.preset, channel.lags, channel.search, .ranflow/code.json: [channel-search]]
+    outs: [models/channel/search, reports/channel/plots/search.csv]
+
+  channel-train:
+    desc: The LS-SVMs, the BP network and the baselines.
+    cmd: ranflow stage channel-train
+    deps: [data/features/channel/training, models/channel/search]
+    params:
+      [seed, channel.preset, channel.lags, channel.compare, channel.forecast.model,
+       .ranflow/code.json: [channel-train]]
+    outs: [models/channel/train]
+
+  channel-predict:
+    desc: Forecasts with intervals, and every model's rolling backtest.
+    cmd: ranflow stage channel-predict
+    deps:
+      [data/validated/channel/statistics, data/features/channel/index.json, models/channel/train]
+    params:
+      [channel.preset, channel.training_window, channel.forecast,
+       .ranflow/code.json: [channel-predict]]
+    outs:
+      - data/predicted/channel
+      - reports/channel/forecasts.csv
+      - reports/channel/backtests.csv
+      - reports/channel/comparison.csv
+      - reports/channel/plots/horizon.csv
+    metrics:
+      - reports/channel/metrics.json: {cache: false}
+
+  channel-drift:
+    desc: An Evidently report and a verdict for each stretch of a link after training.
+    cmd: ranflow stage channel-drift
+    deps:
+      [data/validated/channel/statistics, data/features/channel/index.json, data/predicted/channel]
+    params: [drift, .ranflow/code.json: [channel-drift]]
+    outs: [reports/channel/drift]
+
+  channel-plot:
+    desc: A page of charts for each link.
+    cmd: ranflow stage channel-plot
+    deps:
+      - data/validated/channel
+      - data/features/channel/index.json
+      - models/channel/search
+      - data/predicted/channel
+      - reports/channel/metrics.json
+    params: [.ranflow/code.json: [channel-plot]]
+    outs: [reports/channel/pages]
+
   report:
     desc: The front page.
     cmd: ranflow stage report
@@ -96,6 +175,11 @@ stages:
       - reports/poi/set_aside.csv
       - reports/poi/metrics.json
       - reports/poi/drift
+      - data/features/channel/index.json
+      - data/predicted/channel
+      - reports/channel/metrics.json
+      - reports/channel/drift
+      - reports/channel/pages
     params: [.ranflow/code.json: [report]]
     outs: [reports/index.html]
 
@@ -116,3 +200,11 @@ plots:
       x: periods_since_training
       y: {reports/poi/plots/brier.csv: [model, transition_table, same_as_last]}
       y_label: Brier score
+  - Channel genetic search:
+      x: generation
+      y: {reports/channel/plots/search.csv: [median, best]}
+      y_label: best RMSE, relative to the first
+  - Channel forecast error:
+      x: horizon
+      y: {reports/channel/plots/horizon.csv: [auto, ga_lssvm, ar]}
+      y_label: median RMSE, relative to the last value's

@@ -119,3 +119,34 @@ poi:
     target_mse: 0.0001
     loss: log
     alpha: 4
+
+channel:
+  preset: default  # or published
+
+  # What a file does not say of itself, by pattern, such as
+  # "cir_*.mat": {delay_axis: 0, bin_ns: 1.6}
+  files: {}
+  noise:
+    margin_db: 10   # a bin counts if it is this far over the noise...
+    range_db: auto  # ...and this near the peak: 30 in a response, any in a list of paths
+    floor_db: null  # the noise in one bin, if you know it
+  validation:
+    max_set_aside_share: 0.05  # of a file's snapshots; more stops the run
+    expectations: []           # your own Great Expectations rules for the statistics
+
+  series: auto  # the delay and angle spreads, or all ready-made series; or a list of names
+  # With a number of snapshots in place of the share, a file that grows does not retrain.
+  training_window: {share: 0.7, snapshots: null}
+  lags: 5
+  search:
+    population: 20
+    generations: 200
+    crossover: 0.25
+    mutation: 0.005
+    adaptive: false
+    fitness: validation  # or training
+  compare: [grid_lssvm, bp]
+  forecast:
+    model: auto  # or ga_lssvm, grid_lssvm, bp, ar, smoothing, last_value
+    horizon: 10
+    coverage: 0.9

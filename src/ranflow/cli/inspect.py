@@ -27,7 +27,7 @@ def inspect(
     _spare(file, out)
     params, given = params_here(), {"date_order": date_order, "decimal": decimal}
     options = params.input.model_copy(update={key: one for key, one in given.items() if one})
-    found = inspect_file(file, options, keep_table=bool(out))
+    found = inspect_file(file, options, params.channel.layout_of(file), keep_table=bool(out))
     kpis = advice(found, params.poi) if found.kind == "counters" else None
     if out:
         write_bytes(out, csv_bytes(found.table, digits=16))

@@ -12,6 +12,7 @@ from rasterio.transform import from_origin
 
 from ranflow.arrays import Floats
 from ranflow.demo.city import CORNER_M, CRS, PIXEL_M, City, to_degrees
+from ranflow.demo.moving_link import simulate_link
 from ranflow.demo.traffic import Week
 from ranflow.pipeline.files import json_bytes
 from ranflow.pipeline.frames import parquet_bytes
@@ -23,6 +24,7 @@ Files = Iterator[tuple[str, bytes]]
 def city_files(city: City) -> Files:
     yield "maps/simulated-terrain.tif", _geotiff(city.terrain_m)
     yield "maps/simulated-buildings.tif", _geotiff(city.buildings_m)
+    yield "channel/simulated-link.csv", _csv(simulate_link(city))
     x, y, dx, dy = city.places[["x_m", "y_m", "dx_m", "dy_m"]].to_numpy().T
     boxes = shapely.box(x - dx, y - dy, x + dx, y + dy)
     outlines = shapely.transform(boxes, to_degrees, interleaved=False)

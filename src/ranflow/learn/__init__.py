@@ -4,13 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ranflow.learn.genetic_lssvr import LSSVR, GeneticLSSVR, GridLSSVR
     from ranflow.learn.genetic_mlp import GeneticMLPClassifier
     from ranflow.learn.kernel_pca import KernelPCA
 
-__all__ = ["GeneticMLPClassifier", "KernelPCA"]
+__all__ = ["LSSVR", "GeneticLSSVR", "GeneticMLPClassifier", "GridLSSVR", "KernelPCA"]
 
 # Loaded on first use, so that a stage which needs one estimator does not import the others.
-_MODULES = {"GeneticMLPClassifier": "genetic_mlp", "KernelPCA": "kernel_pca"}
+_MODULES = {
+    "GeneticMLPClassifier": "genetic_mlp",
+    "KernelPCA": "kernel_pca",
+    **dict.fromkeys(["GeneticLSSVR", "GridLSSVR", "LSSVR"], "genetic_lssvr"),
+}
 
 
 def __getattr__(name: str) -> Any:

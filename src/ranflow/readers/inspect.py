@@ -15,8 +15,12 @@ from ranflow.readers.numbers import NO_VALUE, UNREADABLE, read_ids, read_numbers
 from ranflow.readers.options import InputOptions
 from ranflow.readers.places import PLACE_NEEDS, read_places
 from ranflow.readers.records import CELL_NEEDS, COUNTER_NEEDS, SAMPLE_NEEDS
+from ranflow.readers.sounding_layout import Layout
+from ranflow.readers.sounding_summary import summary_of
+from ranflow.readers.sounding_tables import headers_of, is_sounding
 from ranflow.readers.table import Table
 from ranflow.readers.tables import stream_tables
+from ranflow.readers.variables import ARRAY_SUFFIXES
 
 KINDS = {
     "samples": SAMPLE_NEEDS,
@@ -49,8 +53,14 @@ def any_tables(path: Path, options: InputOptions) -> Iterator[Table]:
     return read_layers(path, options) if is_layer_file(path) else stream_tables(path, options)
 
 
-def inspect_file(path: Path, options: InputOptions, *, keep_table: bool = True) -> Inspection:
+def inspect_file(
+    path: Path, options: InputOptions, layout: Layout | None = None, *, keep_table: bool = True
+) -> Inspection:
     """Of the file's tables, those of the most telling kind."""
+    if path.suffix.lower() in ARRAY_SUFFIXES:
+        kind, rows, problems = summary_of(path, layout or Layout(), options)
+        shown = {"shown": list(rows)}
+        return Inspection(kind, len(rows), dict.fromkeys(rows, True), shown, problems, [rows])
     by_kind: dict[str, Inspection] = {}
     sheets: dict[str, str] = {}
     faults: Counter[tuple[str, str]] = Counter()
@@ -77,7 +87,9 @@ def inspect_file(path: Path, options: InputOptions, *, keep_table: bool = True) 
             found.columns |= {name: kind.kind in "if" for name, kind in frame.dtypes.items()}
             found.recognised |= _recognised(columns)
 
-    found = by_kind[min(by_kind, key=list(KINDS).index)] if by_kind else Inspection("table")
+    found = (
+        by_kind[min(by_kind, key=["soundings", *KINDS].index)] if by_kind else Inspection("table")
+    )
     found.problems += [
         *(
             f"{key[1]} in {count:,} rows, {firsts[key]}"
@@ -97,12 +109,15 @@ def inspect_file(path: Path, options: InputOptions, *, keep_table: bool = True) 
 
 
 def _kind(columns: Columns) -> str:
-    return next(kind for kind, needs in KINDS.items() if not columns.lacking(needs))
+    kind = next(kind for kind, needs in KINDS.items() if not columns.lacking(needs))
+    return "soundings" if kind == "table" and is_sounding(headers_of(columns)) else kind
 
 
 def _recognised(columns: Columns) -> dict[str, list[str]]:
     known = [*catalogue().labels, *catalogue().fields, *catalogue().measures]
     found = {name: columns.headers(name) for name in known} | {"packed key": columns.packed}
+    if _kind(columns) == "soundings":
+        found |= {name: [header] for name, (header, _) in headers_of(columns).items()}
     return {name: headers for name, headers in found.items() if headers}
 
 

@@ -8,6 +8,7 @@ from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
+from ranflow.channel.params import ChannelParams
 from ranflow.errors import InputError
 from ranflow.pipeline.files import replacing
 from ranflow.pipeline.params import SharedParams
@@ -18,6 +19,7 @@ PARAMS = Path("params.yaml")
 
 class Params(SharedParams):
     poi: PoiParams = PoiParams()
+    channel: ChannelParams = ChannelParams()
 
 
 def read_yaml(path: Path) -> Any:

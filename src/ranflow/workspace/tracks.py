@@ -21,7 +21,10 @@ class Track:
         return all(files_in(root / RAW / folder) for folder in self.needs)
 
 
-TRACKS = {"poi": Track("POI quality", ("kpi",), expects_drops=True, retrains=True)}
+TRACKS = {
+    "poi": Track("POI quality", ("kpi",), expects_drops=True, retrains=True),
+    "channel": Track("Channel forecasts", ("channel",)),
+}
 
 
 def module_of(stage: str) -> str:

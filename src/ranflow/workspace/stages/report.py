@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from ranflow.channel import summary as channel
 from ranflow.pipeline.files import write_bytes
 from ranflow.pipeline.raw import RAW
 from ranflow.pipeline.stage import Stage
@@ -11,7 +12,7 @@ from ranflow.report.sections import Answer, TrackSection
 from ranflow.workspace.tracks import TRACKS
 
 INDEX = Path("reports/index.html")
-SECTIONS = {"poi": poi.section}
+SECTIONS = {"poi": poi.section, "channel": channel.section}
 
 
 def run(stage: Stage) -> None:
