@@ -35,14 +35,14 @@ def workspace(tmp_path):
 @pytest.fixture
 def empty(workspace):
     """With params for the small network of `tests.poi.small`."""
-    workspace.set(QUICK)
+    workspace.keep_only("poi").set(QUICK)
     return workspace
 
 
 @pytest.fixture(scope="session")
 def six_days(tmp_path_factory):
     workspace = Workspace.create(tmp_path_factory.mktemp("six days"))
-    workspace.set(QUICK)
+    workspace.keep_only("poi").set(QUICK)
     for number in range(2, 8):
         drop(workspace, number, day(number))
     workspace.repro()

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import shutil
 import subprocess
 import sys
 from contextlib import chdir
@@ -17,6 +18,7 @@ from ruamel.yaml import YAML
 from ranflow.pipeline.files import read_json
 from ranflow.workspace.create import create_workspace
 from ranflow.workspace.runner import run_stage
+from ranflow.workspace.tracks import TRACKS
 
 ROOT = Path(__file__).parents[1]
 GIT_IDENTITY = {
@@ -55,6 +57,26 @@ class Workspace:
                 section = section[parent]
             section[key] = value
         yaml.dump(params, self / "params.yaml")
+
+    def keep_only(self, track):
+        """DVC spends time on every stage, even on those of a track with no data."""
+        others = "|".join(TRACKS.keys() - {track})
+        yaml = YAML(typ="safe")
+        yaml.sort_base_mapping_type_on_output = False
+        stages = yaml.load(self / "dvc.yaml")["stages"]
+        stages = {name: one for name, one in stages.items() if not re.match(others, name)}
+        deps = stages["report"]["deps"]
+        stages["report"]["deps"] = [path for path in deps if not re.search(f"/({others})", path)]
+        yaml.dump({"stages": stages}, self / "dvc.yaml")
+        return self
+
+    def twin(self, root):
+        """A workspace that has never run, with the same graph, params and raw files."""
+        twin = Workspace.create(root)
+        shutil.copytree(self / "data/raw", twin / "data/raw", dirs_exist_ok=True)
+        for name in ("dvc.yaml", "params.yaml"):
+            shutil.copy(self / name, twin / name)
+        return twin
 
     def repro(self, *targets):
         """The stages that ran, but for `setup`. Raises what a stage raises."""

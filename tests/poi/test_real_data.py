@@ -10,6 +10,11 @@ from tests.poi.small import grades
 from tests.workspaces import params_in_manual
 
 
+@pytest.fixture
+def workspace(workspace):
+    return workspace.keep_only("poi")
+
+
 def test_hourly_counters_of_58_cells(workspace, public):
     shutil.copy(public("kpi/china-58cells-29d/cells_hourly.csv.xz"), workspace / "data/raw/kpi")
     workspace.set({"poi.period": "day"})

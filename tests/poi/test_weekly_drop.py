@@ -8,7 +8,6 @@ from ranflow.errors import InputError
 from ranflow.pipeline import fingerprints
 from ranflow.poi import checks
 from tests.poi.small import day, drop, grades
-from tests.workspaces import Workspace
 
 TRAINING = {"poi-reduce", "poi-search", "poi-train"}
 
@@ -154,15 +153,13 @@ def outcome(workspace):
 @pytest.mark.parametrize(
     "seed", [0, 1, 2, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 15))]
 )
-def test_any_history_ends_as_a_run_from_nothing_does(trained, workspace, seed):
+def test_any_history_ends_as_a_run_from_nothing_does(trained, tmp_path, seed):
     rng = random.Random(seed)
     for _ in range(4):
         for _ in range(2):
             act_at_random(trained, rng)
         ended = outcome(trained)
-    shutil.copytree(trained / "data/raw", workspace / "data/raw", dirs_exist_ok=True)
-    shutil.copy(trained / "params.yaml", workspace / "params.yaml")
-    assert outcome(workspace) == ended
+    assert outcome(trained.twin(tmp_path / "twin")) == ended
 
 
 @pytest.mark.slow
@@ -170,7 +167,4 @@ def test_every_param_in_turn_ends_as_a_run_from_nothing_does(trained, tmp_path):
     drop(trained, 8, day(8))
     for number, change in enumerate(PARAMS):
         trained.set(change)
-        fresh = Workspace.create(tmp_path / str(number))
-        shutil.copytree(trained / "data/raw", fresh / "data/raw", dirs_exist_ok=True)
-        shutil.copy(trained / "params.yaml", fresh / "params.yaml")
-        assert outcome(trained) == outcome(fresh), change
+        assert outcome(trained) == outcome(trained.twin(tmp_path / str(number))), change

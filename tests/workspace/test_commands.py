@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 
 from tests.poi.small import QUICK, day, drop
-from tests.workspaces import ROOT, Workspace
+from tests.workspaces import ROOT
 
 
 def with_days(workspace, last):
@@ -22,12 +22,12 @@ def with_days(workspace, last):
 def test_the_flow_runs_a_task_a_stage_and_leaves_the_lock_that_dvc_does(workspace, tmp_path):
     hook = os.pathsep.join([str(ROOT / "tests/workspace/connections"), str(ROOT / "src")])
     log = tmp_path / "connections"
-    with_days(workspace, 7).run(
+    with_days(workspace.keep_only("poi"), 7).run(
         "python", "flows/weekly.py", PYTHONPATH=hook, CONNECTIONS_LOG=str(log)
     )
     assert {"127.0.0.1"} <= set(log.read_text().split()) <= {"127.0.0.1", "localhost", "::1"}
 
-    twin = with_days(Workspace.create(tmp_path / "twin"), 7)
+    twin = workspace.twin(tmp_path / "twin")
     twin.repro()
     assert (workspace / "dvc.lock").read_text() == (twin / "dvc.lock").read_text()
 

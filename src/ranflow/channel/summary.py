@@ -9,6 +9,7 @@ import pandas as pd
 from ranflow.channel import paths
 from ranflow.channel.metrics import shown
 from ranflow.channel.names import MODEL_LABELS
+from ranflow.pipeline.drift_summary import drift_answer, latest_reports, read_reports, verdict_of
 from ranflow.pipeline.files import read_json
 from ranflow.pipeline.frames import read_frame
 from ranflow.report.sections import Answer, Link, Listing, TrackSection
@@ -21,13 +22,12 @@ TIE_SHARE = 0.02
 def section() -> TrackSection:
     index, metrics = read_json(paths.FEATURES_INDEX), read_json(paths.METRICS)
     links = index["links"]
-    reports = map(read_json, sorted(paths.DRIFT.glob("*.json")))
-    latest = {report["period"].rpartition(".")[0]: report for report in reports}
+    reports = read_reports(paths.DRIFT)
     return TrackSection(
         "Channel forecasts",
         index["simulated"],
-        [_arrival(links), _drift(latest), _trust(metrics, links)],
-        [_forecasts(metrics), _models(metrics), _links(links, latest)],
+        [_arrival(links), drift_answer(reports), _trust(metrics, links)],
+        [_forecasts(metrics), _models(metrics), _links(links, latest_reports(reports))],
         [
             Link(path.name, f"channel/{path.name}")
             for path in (paths.FORECASTS, paths.BACKTESTS, paths.COMPARISON, paths.SET_ASIDE)
@@ -48,18 +48,6 @@ def _arrival(links: Mapping[str, Any]) -> Answer:
     if blank:
         return Answer(question, f"No: {sum(blank.values()):,} have none", "warn", details)
     return Answer(question, "Yes", "good", details)
-
-
-def _drift(latest: Mapping[str, Any]) -> Answer:
-    question = "Has a link drifted?"
-    if not latest:
-        return Answer(question, "No whole stretch after a training window yet")
-    alerts = [
-        f"{link}: {one['findings'][0]['message']}" for link, one in latest.items() if one["alert"]
-    ]
-    if alerts:
-        return Answer(question, f"Yes: {len(alerts)} of {len(latest)}", "bad", alerts[:3])
-    return Answer(question, "No", "good")
 
 
 def _trust(metrics: Mapping[str, Any], links: Mapping[str, Any]) -> Answer:
@@ -131,9 +119,7 @@ def _links(links: Mapping[str, Any], latest: Mapping[str, Any]) -> Listing:
     def drift(report: Mapping[str, Any] | None) -> str | Link:
         if not report:
             return ""
-        return Link(
-            "Alert" if report["alert"] else "Quiet", f"channel/drift/{report['period']}.html"
-        )
+        return Link(verdict_of(report), f"channel/drift/{report['period']}.html")
 
     rows: list[list[str | Link]] = [
         [

@@ -5,8 +5,8 @@ from typing import Any
 
 import pandas as pd
 
+from ranflow.pipeline.drift_summary import drift_answer, drift_listing, read_reports
 from ranflow.pipeline.files import read_json
-from ranflow.pipeline.findings import said
 from ranflow.pipeline.frames import read_frame
 from ranflow.pipeline.periods import shifted, spans
 from ranflow.poi import paths
@@ -27,17 +27,17 @@ def section() -> TrackSection:
     metrics = read_json(paths.METRICS)
     period = max(features["periods"])
     rows = read_frame(paths.of_period(paths.PREDICTED, period)).sort_values("score", kind="stable")
-    drift = [read_json(path) for path in sorted(paths.DRIFT.glob("*.json"), reverse=True)]
+    drift = read_reports(paths.DRIFT)
     return TrackSection(
         f"POI quality, {period}",
         validated["simulated"],
         [
             _arrival(period, validated),
             _grades(rows, features, validated["kpis"]),
-            _drift(drift),
+            drift_answer(drift),
             _trust(metrics),
         ],
-        [*_poi_listings(period, rows), _methods(metrics), _drift_listing(drift)],
+        [*_poi_listings(period, rows), _methods(metrics), drift_listing("poi", drift)],
         [
             Link(path.name, f"poi/{path.name}")
             for path in (paths.GRADES, paths.CAUSES, paths.SET_ASIDE, paths.UNJOINED)
@@ -85,23 +85,6 @@ def _grades(rows: pd.DataFrame, features: Mapping[str, Any], kpis: Mapping[str, 
     if ungraded := rows["grade"].isna().sum():
         graded += f", {ungraded:,} not graded"
     return Answer("How are the POIs graded?", graded, "plain", details)
-
-
-def _drift(reports: list[Mapping[str, Any]]) -> Answer:
-    question = "Has anything drifted?"
-    if not reports:
-        return Answer(question, "No period after the training window yet")
-    latest = reports[0]
-    details = [said(finding) for finding in latest["findings"][:3]]
-    if latest["note"]:
-        return Answer(question, f"No alert: {latest['note']}", "warn", details)
-    if latest["alert"]:
-        return Answer(question, f"Yes: {latest['findings'][0]['kind']}", "bad", details)
-    return (
-        Answer(question, "Nothing new", "warn", details)
-        if details
-        else Answer(question, "No", "good")
-    )
 
 
 def _trust(metrics: Mapping[str, Any]) -> Answer:
@@ -178,17 +161,3 @@ def _methods(metrics: Mapping[str, Any]) -> Listing:
     return Listing(
         "Next period's grade", ["Method", "Brier", "Accuracy", "Macro-F1"], rows, caption
     )
-
-
-def _drift_listing(reports: list[Mapping[str, Any]]) -> Listing:
-    rows: list[list[str | Link]] = [
-        [
-            Link(report["period"], f"poi/drift/{report['period']}.html"),
-            "Alert"
-            if report["alert"]
-            else report["note"] or ("Ongoing" if report["findings"] else "Quiet"),
-            "; ".join(f"{one['column']}: {one['kind']}" for one in report["findings"][:4]),
-        ]
-        for report in reports
-    ]
-    return Listing("Drift reports", ["Period", "Verdict", "Findings"], rows)

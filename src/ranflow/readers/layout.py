@@ -73,6 +73,10 @@ class Tidier:
             clutter |= {
                 i + 1: "is above the header" for i, row in enumerate(self.above) if any(row)
             }
+            if all(map(_NUMBER.fullmatch, filter(None, self.header))):
+                clutter[len(self.above) + 1] = (
+                    "is taken for the header, though it holds only numbers"
+                )
             if _starts_with_units(top := frame.drop(index=clutter, errors="ignore").head(2)):
                 clutter[top.index[0]] = "holds units"
 
@@ -89,4 +93,4 @@ class Tidier:
 def _starts_with_units(top: pd.DataFrame) -> bool:
     """A row without a digit, above one that has them in most columns."""
     digits = [sum(bool(re.search(r"\d", str(cell))) for cell in row) for row in top.to_numpy()]
-    return len(digits) == 2 and digits[0] == 0 and digits[1] > top.shape[1] / 2
+    return top.shape[1] > 1 and len(digits) == 2 and digits[0] == 0 and digits[1] > top.shape[1] / 2

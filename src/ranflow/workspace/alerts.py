@@ -2,16 +2,14 @@
 
 from dataclasses import dataclass
 from datetime import date
-from itertools import groupby
 from pathlib import Path
-from typing import Any
 
+from ranflow.pipeline.drift_summary import MOST_FINDINGS, Report, latest_reports, read_reports
 from ranflow.pipeline.files import read_json, write_json
 from ranflow.pipeline.findings import MODEL_STALE, said
 from ranflow.pipeline.periods import length_of, period_of, shifted
 from ranflow.workspace.tracks import TRACKS
 
-MOST_FINDINGS = 3
 TOLD = Path(".ranflow/told.json")
 
 
@@ -28,22 +26,25 @@ class News:
 def news(root: Path, today: date) -> News:
     """A finding is news until `mark_told`. A late drop is news until it comes."""
     told = set(read_json(root / TOLD)) if (root / TOLD).exists() else None
-    alerts, pages, stale, known = [], [], [], []
+    alerts, pages, stale = [], [], []
+    known: list[str] = []
     for track, about in TRACKS.items():
-        paths = sorted((root / "reports" / track / "drift").glob("*.json"))
-        for _, series in groupby(paths, key=lambda path: path.stem.rpartition(".")[0]):
-            reports = {path: read_json(path) for path in series}
-            latest = max(reports)
-            pages.append(latest.with_suffix(".html"))
-            if about.retrains and any(
-                one["kind"] == MODEL_STALE for one in reports[latest]["findings"]
-            ):
-                stale.append(track)
-            for path, report in reports.items():
-                lines = _lines(track, report)
-                known += lines
-                if told is not None or path == latest:  # a first run spares people all of history
-                    alerts += [line for line in lines if line not in (told or ())]
+        folder = root / "reports" / track / "drift"
+        reports = read_reports(folder)
+        latest = list(latest_reports(reports).values())
+        pages += [folder / f"{report['period']}.html" for report in latest]
+        kinds = {
+            finding["kind"]
+            for report in latest
+            if not report["note"]
+            for finding in report["findings"]
+        }
+        if about.retrains and MODEL_STALE in kinds:
+            stale.append(track)
+        for report in reports:
+            known += (lines := _lines(track, report))
+            if told is not None or report in latest:  # a first run spares people all of history
+                alerts += [line for line in lines if line not in (told or ())]
         alerts += _late(root, track, today)
     return News(alerts, pages, stale, known)
 
@@ -52,7 +53,7 @@ def mark_told(root: Path, news: News) -> None:
     write_json(root / TOLD, news.known)
 
 
-def _lines(track: str, report: dict[str, Any]) -> list[str]:
+def _lines(track: str, report: Report) -> list[str]:
     new = [one for one in report["findings"] if report["alert"] and not one["ongoing"]]
     label = f"{track}, {report['period']}{' (simulated)' * report['simulated']}"
     return [f"{label}: {one['kind']}. {said(one)}. {one['advice']}" for one in new[:MOST_FINDINGS]]
