@@ -40,7 +40,7 @@ stages:
       [calendar, poi.period, poi.preset, poi.kpis, poi.membership, poi.grading, poi.training_window,
        .ranflow/code.json: [poi-features]]
     outs:
-      - data/features/poi/index.json
+      - data/features/poi/index.json: {persist: true}
       - data/features/poi/periods
       - data/features/poi/training
       - reports/poi/causes.csv

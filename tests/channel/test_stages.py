@@ -27,7 +27,7 @@ def report(workspace, name):
 
 @pytest.fixture(scope="module")
 def one_link(tmp_path_factory):
-    workspace = Workspace.create(tmp_path_factory.mktemp("one link"))
+    workspace = Workspace.create(tmp_path_factory.mktemp("one link")).keep_only("channel")
     workspace.set(QUICK | {"channel.training_window.snapshots": 210})
     drop(workspace, "a.csv", two_paths(SPREADS_NS[:240]))
     workspace.repro()

@@ -48,7 +48,9 @@ def test_only_a_correction_inside_the_window_retrains(trained, capsys):
 def test_backfilling_moves_the_window_and_the_run_says_so(trained, capsys):
     drop(trained, 1, day(1))
     assert set(trained.repro()) >= TRAINING
-    assert "the training window is 2026-03-01 to 2026-03-05" in capsys.readouterr().out
+    said = capsys.readouterr().out
+    assert "the training window has moved from 2026-03-02 to 2026-03-06, so" in said
+    assert "the training window is 2026-03-01 to 2026-03-05" in said
 
 
 def test_nothing_learned_depends_on_later_periods(trained):

@@ -39,7 +39,7 @@ def test_a_better_challenger_is_promoted_and_can_be_undone(trained):
     )
 
     assert promotions.retrain(trained.root, "poi", print).startswith("Promoted")
-    (record,) = trained.json("promotions.json")
+    (record,) = trained.json("promotions.json")["promotions"]
     model = trained.json("models/poi/train/manifest.json")
     assert record["champion"] == before["id"]
     assert record["challenger"] == model["id"] == grades(trained)["model"].iloc[-1]

@@ -29,6 +29,7 @@ class Record:
     weeks: int = 0
     faults: list[dict[str, Any]] = field(default_factory=list)
     files: dict[str, str] = field(default_factory=dict)
+    format: int = 1
 
 
 def read_record(raw: Path) -> Record | None:

@@ -11,7 +11,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 from ranflow.arrays import Floats, Ints
 from ranflow.pipeline import findings as kinds
@@ -133,6 +133,8 @@ class Reference:
         if count < LEAST_PERIODS - 1 or np.isnan(now[key]):
             return 0.0
         reach = -stdtrit(count - 1, self._tail) * max(usual.std(), noise) * np.sqrt(1 + 1 / count)
+        if key[1] == "worst":  # a largest value has Gumbel's long tail, not the normal one
+            reach *= (np.log(self._tail) + np.euler_gamma) * np.sqrt(6) / np.pi / ndtri(self._tail)
         return round(float((now[key] - usual.mean()) / max(reach, least)), 2)
 
     def _about_units(self, rows: pd.DataFrame, now: Statistics) -> Iterator[Finding]:

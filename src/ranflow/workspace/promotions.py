@@ -71,7 +71,7 @@ def _check(root: Path, track: str) -> None:
 
 
 def _history(root: Path) -> list[dict[str, Any]]:
-    return read_json(root / PROMOTIONS) if (root / PROMOTIONS).exists() else []
+    return read_json(root / PROMOTIONS)["promotions"] if (root / PROMOTIONS).exists() else []
 
 
 def _change(
@@ -79,7 +79,7 @@ def _change(
 ) -> None:
     """If the run fails the params go back, and the next run restores the model from DVC's cache."""
     kept = {path: path.read_bytes() for path in (root / PARAMS, root / PROMOTIONS) if path.exists()}
-    write_json(root / PROMOTIONS, history)
+    write_json(root / PROMOTIONS, {"format": 1, "promotions": history})
     write_param(root / PARAMS, track, "training_window", window)
     try:
         reproduce(root, None, log)

@@ -60,12 +60,29 @@ def run(stage: Stage, params: PoiParams) -> None:
 
     if reference.missing:
         stage.say(f"the grading reference {reference.missing}: grades will move until it is full")
+    _say_if_moved(stage, {"training": training, "reference": reference})
     _write_training(stage, params, training, graded, scale, simulated=simulated)
     kpis = {name: params.kpis[name].better for name in validated["kpis"]["possible"]}
-    index = {"simulated": simulated, "reference": asdict(reference), "scale": asdict(scale)}
+    index = {
+        "simulated": simulated,
+        "reference": asdict(reference),
+        "training": asdict(training),
+        "scale": asdict(scale),
+    }
     write_json(
         paths.FEATURES_INDEX, index | {"kpis": kpis, "unjoined": len(unjoined), "periods": periods}
     )
+
+
+def _say_if_moved(stage: Stage, windows: Mapping[str, Chosen]) -> None:
+    # dvc.yaml has DVC leave the index in place.
+    before = read_json(paths.FEATURES_INDEX) if paths.FEATURES_INDEX.exists() else {}
+    effects = {"training": "the model retrains", "reference": "all grades change"}
+    for name, window in windows.items():
+        if (old := before.get(name)) and not old["missing"] and old["periods"] != window.periods:
+            stage.say(
+                f"the {name} window has moved from {spans(old['periods'])}, so {effects[name]}"
+            )
 
 
 def _measured(stage: Stage, params: PoiParams, periods: Mapping[str, Any]) -> dict[str, Entry]:
