@@ -87,6 +87,14 @@ def test_a_huawei_prs_export(read, name, data):
     assert rows.loc[1, ["rrc_att", "dl_bits"]].isna().all()
 
 
+def test_a_nokia_export_with_a_second_header_of_ids(read):
+    header = (
+        "Period start time;LNCEL name;SIGN_CONN_ESTAB_COMP (M8013C5);M8006C0\n;;M8013C5;M8006C0\n"
+    )
+    rows = read(header + "10.27.2025 15:00:00;A;7;9\n")
+    assert rows[["cell", "rrc_succ", "erab_att"]].to_numpy().tolist() == [["A", 7, 9]]
+
+
 def test_ericsson_xml(read):
     rows = read(gzip.compress(ERICSSON.encode()), "A20260314.1000+0100-1015+0100_S1.gz")
     assert rows[["site", "cell", "suspect"]].to_numpy().tolist() == [

@@ -9,15 +9,15 @@
 # Ids and times, which are never read as numbers.
 labels:
   time: [begin time, start time, period start time, datetime, date time, timestamp, 开始时间, 起始时间,
-         时间, mrtime, period start, week start]
-  date: [day, 日期]
-  hour: [小时]
+         时间, mrtime, period start, week start, datetime id]
+  date: [day, date id, 日期]
+  hour: [hour id, 小时]
   interval: [granularity, granularity period, period (min), 周期, 周期 (分钟), 粒度, 查询粒度]
   cell: [eci, ecgi, cgi, raw cell id, cell id, cell id 1, sector id, 小区编号, 小区标识, 小区ID,
          local cell id, 本地小区标识, lncel id]
   cell_name: [sector name, lncel name, eutrancellfdd, eutrancelltdd, eutrancell id, 小区名称, 小区名, 小区]
   site: [site id, enodeb id, enb id, lnbts id, 基站编号, 基站标识, enodeb标识, site name, enodeb name,
-         lnbts name, erbs id, enodeb, node, ne name, 基站名称, 网元名称]
+         lnbts name, erbs id, erbs, enodeb, node, ne name, 基站名称, 网元名称]
   poi: [poi id, uid, id]
   name: [poi name, place, place name, 名称]
   geometry: [wkt, boundary, polygon]

@@ -15,6 +15,7 @@ FOOTER = re.compile(
 )
 
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d%?")
+_VALUE = re.compile(r"(?i)[-+.]?\d|(?:nil|nan|/0)$")
 _RECORD_COUNT = re.compile(r"(?i)(\d[\d,]*) ?(?:records|条)|(?:records|记录数)\W*(\d[\d,]*)")
 
 
@@ -91,6 +92,9 @@ class Tidier:
 
 
 def _starts_with_units(top: pd.DataFrame) -> bool:
-    """A row without a digit, above one that has them in most columns."""
-    digits = [sum(bool(re.search(r"\d", str(cell))) for cell in row) for row in top.to_numpy()]
-    return top.shape[1] > 1 and len(digits) == 2 and digits[0] == 0 and digits[1] > top.shape[1] / 2
+    """A row of units or counter ids has no number, date or NIL, and stands above one of numbers."""
+    values = [
+        sum(bool(_VALUE.match(cell)) for cell in row.dropna().astype("str"))
+        for _, row in top.iterrows()
+    ]
+    return len(values) == 2 and values[0] == 0 and values[1] > max(1, top.shape[1] / 2)
