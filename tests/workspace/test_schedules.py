@@ -136,7 +136,7 @@ def test_a_worker_runs_the_deployment_and_does_not_retry_bad_data(trained, webho
     assert "the column for rrc_succ is gone" in received[0]
 
 
-def test_the_server_stops_in_the_middle_of_a_run(trained, tmp_path):
+def test_the_server_stops_and_comes_back_in_the_middle_of_a_run(trained, tmp_path):
     server = Server()
     drop(trained, 8, day(8))
     undisturbed = Workspace(shutil.copytree(trained.root, tmp_path / "undisturbed"))
@@ -147,6 +147,8 @@ def test_the_server_stops_in_the_middle_of_a_run(trained, tmp_path):
         with running(trained, "python", "flows/weekly.py", **server.variables) as flow:
             until(lambda: (trained / "dvc.lock").read_text() != lock)
             os.killpg(process.pid, signal.SIGKILL)
-            flow.wait(PATIENCE_S)
+            process.wait()
+            with running(trained, *server.command):
+                flow.wait(PATIENCE_S)
     trained.repro()
     assert trained.outputs() == undisturbed.outputs()
