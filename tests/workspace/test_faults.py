@@ -15,6 +15,7 @@ import pytest
 from ranflow.learn import genetic
 from ranflow.pipeline import checkpoints
 from ranflow.poi import checks
+from ranflow.workspace.recovery import mend_dvc_files
 from tests.poi.small import day, drop
 from tests.workspaces import Workspace
 
@@ -46,15 +47,25 @@ def test_killed_runs(pending, tmp_path, kills):
         for _ in range(rng.randint(1, 12)):
             with workspace.start("dvc", "repro") as run:
                 with suppress(subprocess.TimeoutExpired):
-                    printed = run.communicate(timeout=rng.uniform(1, 10))[0]
+                    printed = run.communicate(timeout=rng.uniform(1, 7))[0]
                     assert run.returncode == 0, printed
                     break
                 os.killpg(run.pid, signal.SIGKILL)
+            mend_dvc_files(workspace.root)  # as every flow run does first
             if (killed := killed + 1) == kills:
                 break
         workspace.repro()
         assert workspace.outputs() == expected
         assert raw_files(workspace) == raw_files(start)
+
+
+def test_dvcs_own_files_left_empty(pending):
+    workspace, expected = pending
+    for name in (".dvc/tmp/rwlock", "data/raw.dvc", "dvc.lock"):
+        (workspace / name).write_bytes(b"")
+    mend_dvc_files(workspace.root)
+    workspace.repro()
+    assert workspace.outputs() == expected
 
 
 def test_a_damaged_cache(pending):

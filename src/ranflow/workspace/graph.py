@@ -15,6 +15,7 @@ from filelock import BaseFileLock, FileLock
 from networkx import lexicographical_topological_sort
 
 from ranflow.errors import BadInputError, StageError
+from ranflow.workspace.recovery import mend_dvc_files
 
 DVC = [sys.executable, "-m", "dvc", "--wait-for-lock"]
 
@@ -32,6 +33,7 @@ def stages_in_order(root: Path) -> list[GraphStage]:
     def name(stage: Any) -> str:
         return str(getattr(stage, "name", None) or stage.path_in_repo)
 
+    mend_dvc_files(root)
     with Repo(str(root)) as repo:
         graph, listed = repo.index.graph, list(repo.index.stages)
         return [
@@ -52,6 +54,7 @@ def one_run_at_a_time(root: Path) -> BaseFileLock:
 
 def reproduce(root: Path, name: str | None, log: Callable[[str], None]) -> None:
     """Has DVC bring one stage or all up to date, in another process: its API is not thread-safe."""
+    mend_dvc_files(root)
     run_logged([*DVC, "repro", *(["--single-item", name] if name else [])], root, log)
 
 
