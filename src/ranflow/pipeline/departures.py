@@ -1,6 +1,7 @@
 """How far one column's rows lie from what is usual for them, summed up for a period."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -36,7 +37,7 @@ class UsualColumn:
             np.linspace(0, len(ordered) - 1, min(len(ordered), QUANTILES)).astype(int)
         ]
         self.median, self.constant = float(np.median(ordered)), ordered[0] == ordered[-1]
-        self._totals = None
+        self._totals: list[Any] = []
         if units is not None:
             # One slot more, which stays empty, for a unit that is new.
             self._totals = [
@@ -81,7 +82,7 @@ class UsualColumn:
         return [np.ones(len(values)), self._scores(values), centred, centred**2]
 
     def _others(self, values: Floats, units: Ints, *, own: bool) -> _Totals:
-        totals = [total[units] for total in self._totals or []]
+        totals: list[Floats] = [total[units] for total in self._totals]
         if own:
             totals = [total - one for total, one in zip(totals, self._addends(values), strict=True)]
         return _Totals(*totals)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -53,7 +54,7 @@ def write_drift_reports(
         for period, rows in periods.items()
     }
     verdicts = {period: entry.json("json") for period, entry in judged.items()}
-    reports = {
+    reports: dict[str, dict[str, Any]] = {
         period: report | {"simulated": simulated}
         for period, report in with_history(verdicts).items()
     }

@@ -91,7 +91,7 @@ def _change(
     paths = [PARAMS, PROMOTIONS, RAW_TRACKER, "dvc.lock", ".ranflow/code.json", "reports"]
     for command in (["add"], ["commit", "--quiet", "--message", message]):
         git = subprocess.run(
-            ["git", *command, "--", *paths], cwd=root, capture_output=True, text=True
+            ["git", *command, "--", *map(str, paths)], cwd=root, capture_output=True, text=True
         )
         if git.returncode:
             log(f"the change is made, but git did not commit it: {git.stderr.strip()}")
