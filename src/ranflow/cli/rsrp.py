@@ -1,0 +1,191 @@
+"""`rsrp fit`, `predict`, `compare` and `audit`."""
+
+import warnings
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+import typer
+
+from ranflow.errors import InputError
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from ranflow.rsrp.sources import Measurements
+    from ranflow.workspace.params import Params
+
+app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="Predict received power.")
+
+Files = Annotated[
+    list[Path],
+    typer.Argument(
+        metavar="FILE...", help="Measurements, and any cell tables and GeoTIFF maps. Or folders."
+    ),
+]
+Headers = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="NAME=HEADER", help="A header that ranflow does not know."),
+]
+Preset = Annotated[Literal["default", "published"] | None, typer.Option(help="As rsrp.preset.")]
+
+
+@app.command()
+def fit(
+    files: Files,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Where to store the model.")],
+    model: Annotated[str | None, typer.Option(metavar="NAME", help="As rsrp.model.")] = None,
+    preset: Preset = None,
+    headers: Headers = None,
+) -> None:
+    """Train a model outside a workspace, with this folder's params.yaml if it has one."""
+    from ranflow.pipeline.frames import write_csv
+    from ranflow.rsrp.audit import audit
+    from ranflow.rsrp.points import points_of
+    from ranflow.rsrp.predictor import Predictor
+
+    params = _params(headers, model=model, preset=preset)
+    if out.exists() and not out.is_dir():
+        raise InputError(out, "this is a file", "Give --out a folder.")
+    measured = _measurements(files, params)
+    predictor = Predictor.of(measured, params.rsrp, params.seed, params.input)
+    manifest = predictor.manifest
+    findings = audit(points_of(measured.rows, manifest["crs"]))
+    predictor.save(out)
+    write_csv(out / "set_aside.csv", measured.set_aside)
+    write_csv(out / "audit.csv", findings)
+
+    for note in manifest["notes"]:
+        _warn(note)
+    if len(findings):
+        _warn(f"{len(findings):,} entries of the cell table look wrong: see {out / 'audit.csv'}")
+    kind = "simulated " * manifest["simulated"]
+    typer.echo(
+        f"Trained {manifest['model']} on {manifest['rows']:,} {kind}measurements of "
+        f"{manifest['cells']:,} cells, into {out}. RMSE on held-out measurements:"
+    )
+    for case, record in manifest["held_out"].items():
+        baseline = f"calibrated COST-231 {record['baseline_rmse_db']:.2f}"
+        typer.echo(f"  {case}: {record['rmse_db']:.2f} dB ({baseline})")
+
+
+@app.command()
+def predict(
+    folder: Annotated[Path, typer.Argument(metavar="DIR")],
+    file: Path,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="CSV, or Parquet by its suffix.")],
+    cells: Annotated[Path | None, typer.Option(help="A table of new or changed cells.")] = None,
+    headers: Headers = None,
+) -> None:
+    """Add the prediction, its interval and the chance of a weak signal to each row of FILE."""
+    from ranflow.readers.options import InputOptions
+    from ranflow.rsrp.predictor import DataWarning, Predictor
+
+    _stop_if_input(out, [file, *([cells] if cells else [])])
+    predictor, here = Predictor.load(folder), _params(headers).input
+    trained = predictor.manifest["input"]
+    settings = trained | here.model_dump(exclude_none=True)
+    options = InputOptions(**settings | {"columns": trained["columns"] | here.columns})
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", DataWarning)
+        table = predictor.predict(file, cells, options)
+    for warning in caught:
+        _warn(str(warning.message))
+    answered = table[table["predicted_dbm"].notna()]
+    for reason, count in answered["outside"].value_counts().drop("", errors="ignore").items():
+        _warn(f"{count:,} rows are outside what was trained, and have wider intervals: {reason}")
+    if predictor.manifest["simulated"]:
+        _warn("this model was trained on simulated data")
+        table["simulated"] = True
+    _write(out, table)
+    typer.echo(f"Predicted {len(answered):,} of {len(table):,} rows, into {out}.")
+
+
+@app.command()
+def compare(
+    files: Files,
+    out: Annotated[Path, typer.Option(metavar="FILE", help="The table of every metric.")],
+    models: Annotated[
+        list[str] | None, typer.Option("--model", metavar="NAME", help="The default is all.")
+    ] = None,
+    max_rows: Annotated[int | None, typer.Option(min=100, help="The default is all.")] = None,
+    preset: Preset = None,
+    headers: Headers = None,
+) -> None:
+    """Score models under the four splits."""
+    from ranflow.rsrp.comparison import comparison, held_out_predictions, rmse_by_split, sampled
+    from ranflow.rsrp.maps import ground_of
+    from ranflow.rsrp.points import local_crs, points_of
+
+    _stop_if_input(out, files)
+    params = _params(headers, preset=preset, compare={"models": models} if models else None)
+    measured, settings = _measurements(files, params), params.rsrp.with_preset()
+    crs = local_crs(measured.rows)
+    points = sampled(points_of(measured.rows, crs), max_rows, params.seed)
+    ground = ground_of(points, measured.rasters, crs)
+    table = comparison(held_out_predictions(points, ground, settings, params.seed), settings)
+    _write(out, table.assign(simulated=measured.simulated))
+    typer.echo(f"RMSE in dB{', on simulated data' * measured.simulated}:")
+    typer.echo(rmse_by_split(table).to_string(float_format="%.2f"))
+
+
+@app.command()
+def audit(files: Files, headers: Headers = None) -> None:
+    """List the cell table's entries that disagree with the measurements, as CSV."""
+    from ranflow.pipeline.frames import csv_bytes
+    from ranflow.rsrp.audit import audit
+    from ranflow.rsrp.points import local_crs, points_of
+
+    rows = _measurements(files, _params(headers)).rows
+    typer.echo(csv_bytes(audit(points_of(rows, local_crs(rows)))), nl=False)
+
+
+def _params(headers: list[str] | None, **changes: object) -> "Params":
+    from pydantic import ValidationError
+
+    from ranflow.readers.catalogue import catalogue
+    from ranflow.workspace.params import PARAMS, Params, load_params
+
+    values = (load_params() if PARAMS.exists() else Params()).model_dump()
+    for pair in headers or []:
+        name, _, header = pair.partition("=")
+        if name not in catalogue().fields or not header:
+            known = ", ".join(catalogue().fields)
+            raise InputError(
+                f"--column {pair}", "this is not NAME=HEADER", f"The names are {known}."
+            )
+        values["input"]["columns"][name] = header
+    for key, value in changes.items():
+        section = values["rsrp"]
+        section[key] = section[key] | value if isinstance(value, dict) else value or section[key]
+    try:
+        return Params.model_validate(values)
+    except ValidationError as failure:
+        cause = failure.errors()[-1]["msg"].removeprefix("Value error, ")
+        raise InputError("--model", cause, "Choose one of those.") from failure
+
+
+def _measurements(files: list[Path], params: "Params") -> "Measurements":
+    from ranflow.rsrp.set_aside import in_words
+    from ranflow.rsrp.sources import read_measurements
+
+    measured = read_measurements(files, params.input, params.rsrp.validation.max_set_aside_share)
+    for sentence in in_words(measured.set_aside):
+        _warn(f"set aside: {sentence}")
+    return measured
+
+
+def _stop_if_input(out: Path, files: list[Path]) -> None:
+    if out.exists() and any(file.exists() and out.samefile(file) for file in files):
+        raise InputError(out, "this is a file to be read", "Give --out another name.")
+
+
+def _write(out: Path, table: "pd.DataFrame") -> None:
+    from ranflow.pipeline.files import write_bytes
+    from ranflow.pipeline.frames import csv_bytes, parquet_bytes
+
+    parquet = out.suffix.lower() in {".parquet", ".pq"}
+    write_bytes(out, parquet_bytes(table) if parquet else csv_bytes(table, digits=15))
+
+
+def _warn(message: str) -> None:
+    typer.echo(f"warning: {message}", err=True)

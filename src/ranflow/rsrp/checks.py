@@ -1,0 +1,73 @@
+"""What makes a row impossible by itself."""
+
+import numpy as np
+import pandas as pd
+
+from ranflow.pipeline.validation import LARGEST, Rule, between, present
+from ranflow.readers.measurements import DEGREES, METRES
+
+SWAPPED = "so it may be swapped with the longitude"
+RANGES = {
+    # The reporting range of TS 36.133, with its extension for coverage enhancement, and of 38.133.
+    "rsrp_dbm": (-156, -31, "the RSRP is not in dBm from -156 to -31"),
+    "path_loss_db": (20, 220, "the path loss is not in dB from 20 to 220"),
+    "height_m": (0, 700, "the antenna's height is not in metres from 0 to 700"),
+    "azimuth_deg": (-360, 360, "the azimuth is not in degrees"),
+    "electrical_tilt_deg": (-90, 90, "the electrical tilt is not in degrees"),
+    "mechanical_tilt_deg": (-90, 90, "the mechanical tilt is not in degrees"),
+    "frequency_mhz": (30, 100_000, "the frequency is not in MHz from 30 to 100,000"),
+    "power_dbm": (-60, 90, "the power is not in dBm from -60 to 90"),
+    "from_null_island": (1e-6, LARGEST, "the position is 0, 0"),
+    "site_from_null_island": (1e-6, LARGEST, "the site's position is 0, 0"),
+    **{
+        end + name: (low, high, reason.format(f"the {whose}"))
+        for end, whose in {"": "", "site_": "site's "}.items()
+        for name, (low, high, reason) in {
+            "longitude": (-180, 180, "{}longitude is not in degrees from -180 to 180"),
+            "latitude": (-90, 90, "{}latitude is not in degrees from -90 to 90, " + SWAPPED),
+            "x_m": (-1e8, 1e8, "{}x is not in metres"),
+            "y_m": (-1e8, 1e8, "{}y is not in metres"),
+            "ground_m": (-500, 9000, "{}ground level is not in metres from -500 to 9,000"),
+            "building_m": (0, 1000, "{}building height is not in metres from 0 to 1,000"),
+            "clutter": (0, 10_000, "{}clutter class is not a number from 0 to 10,000"),
+        }.items()
+    },
+}
+
+
+def with_offsets(rows: pd.DataFrame, *, measured: bool) -> pd.DataFrame:
+    """In metres 0, 0 may be a site or a point to predict, but a measurement there is a blank."""
+    pairs = {"from_null_island": DEGREES, "site_from_null_island": [f"site_{n}" for n in DEGREES]}
+    if measured and "longitude" not in rows:
+        pairs["from_null_island"] = METRES
+    return rows.assign(
+        **{
+            name: rows[east].abs() + rows[north].abs()
+            for name, (east, north) in pairs.items()
+            if east in rows and north in rows
+        }
+    )
+
+
+def rules(rows: pd.DataFrame) -> list[Rule]:
+    """For Great Expectations, on rows `with_offsets`."""
+    ranged = [between(name, *limits) for name, limits in RANGES.items() if name in rows]
+    return [present("cell", "no cell id"), *ranged]
+
+
+def impossible(rows: pd.DataFrame) -> pd.Series:
+    """What `rules` would find, for a command that would take longer to import them than to run."""
+    failures = {"no cell id": rows["cell"].isna()} | {
+        reason: (rows[name] < low) | (rows[name] > high)
+        for name, (low, high, reason) in RANGES.items()
+        if name in rows
+    }
+    return first_reasons(failures, rows.index)
+
+
+def first_reasons(failures: dict[str, pd.Series], index: pd.Index) -> pd.Series:
+    number = np.full(len(index), -1, np.int8)
+    for position, failed in reversed(list(enumerate(failures.values()))):
+        number[np.asarray(failed)] = position
+    bad = number >= 0
+    return pd.Series(pd.array(list(failures), dtype="str")[number[bad]], index[bad])

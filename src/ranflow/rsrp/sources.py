@@ -1,0 +1,99 @@
+"""Files or data frames, as a user has them, read and checked outside a workspace."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+import pandas as pd
+
+from ranflow.errors import InputError
+from ranflow.pipeline.raw import all_simulated, files_in
+from ranflow.readers.columns import Columns, having
+from ranflow.readers.measurements import MEASURED, NEEDS, RASTER_SUFFIXES, link_tables, read_links
+from ranflow.readers.options import InputOptions
+from ranflow.readers.tables import Table
+from ranflow.rsrp.cells import cell_table
+from ranflow.rsrp.checks import impossible, with_offsets
+from ranflow.rsrp.joining import (
+    joined,
+    stop_if_degrees_as_metres,
+    stop_if_mixed_axes,
+    without_repeats,
+)
+from ranflow.rsrp.points import axes_of
+from ranflow.rsrp.set_aside import stop_if_too_many
+
+Source = str | PathLike[str] | pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Measurements:
+    rows: pd.DataFrame
+    """The usable ones, each with its antenna."""
+    cells: pd.DataFrame | None
+    rasters: list[Path]
+    set_aside: pd.DataFrame
+    simulated: bool
+
+
+def tables_of(source: Source, options: InputOptions) -> list[Columns]:
+    if not isinstance(source, pd.DataFrame):
+        return link_tables(Path(source), options)
+    frame = source.rename(columns=str).set_axis(pd.RangeIndex(1, len(source) + 1))
+    return having([Columns(Table(Path("the data frame"), frame), options)], *NEEDS)
+
+
+def read_measurements(
+    sources: Sequence[Source], options: InputOptions, max_set_aside_share: float
+) -> Measurements:
+    """A table with an RSRP or a path loss is measurements, any other a cell table. A GeoTIFF is a
+    map, and a folder stands for its files."""
+    rasters, measured, listed = [], [], []
+    for source in _unfolded(sources):
+        if isinstance(source, Path) and source.suffix.lower() in RASTER_SUFFIXES:
+            rasters.append(source)
+            continue
+        for table in tables_of(source, options):
+            if table.lacking(["|".join(MEASURED)]):
+                listed.append(table)
+            else:
+                measured.append(read_links([table]).assign(file=str(table.table.path)))
+    if not measured:
+        raise InputError(
+            listed[0].table.where() if listed else ", ".join(map(str, sources)),
+            "there is no column of RSRP or path loss to learn from",
+            "Give a file of measurements, or name its column with --column rsrp_dbm=YOUR_HEADER.",
+        )
+    stop_if_mixed_axes({one["file"].iloc[0]: axes_of(one) for one in measured if len(one)})
+    rows = pd.concat(measured, ignore_index=True)
+    del measured
+    if rows.empty:
+        raise InputError(str(sources[0]), "there is a header but no rows", "Export it again.")
+    simulated = all_simulated(rows.groupby("file")["simulated"].any().to_dict())
+    cells = cell_table(listed)
+    rows, reasons = checked(rows, cells, measured=True)
+    set_aside = rows.loc[reasons.index, ["file", "sheet", "line"]].assign(reason=reasons)
+    stop_if_too_many(set_aside, len(rows), max_set_aside_share, "measurements")
+    rows = rows.drop(columns=["file", "sheet", "line", "simulated"])
+    rows = without_repeats(rows.drop(index=reasons.index) if len(reasons) else rows)
+    return Measurements(rows, cells, rasters, set_aside, simulated)
+
+
+def checked(
+    rows: pd.DataFrame, cells: pd.DataFrame | None, *, measured: bool
+) -> tuple[pd.DataFrame, pd.Series]:
+    """The rows with their antennas, and the reason for each that cannot be used."""
+    alone = impossible(with_offsets(rows, measured=measured))
+    rows, as_links = joined(rows, cells, measured=measured)
+    stop_if_degrees_as_metres(rows, rows["file"].iloc[0])
+    return rows, alone.combine_first(as_links)
+
+
+def _unfolded(sources: Sequence[Source]) -> list[Path | pd.DataFrame]:
+    given = [one if isinstance(one, pd.DataFrame) else Path(one) for one in sources]
+    return [
+        file
+        for one in given
+        for file in (files_in(one) if isinstance(one, Path) and one.is_dir() else [one])
+    ]

@@ -1,0 +1,1 @@
+"""The stages that join the track to files."""
