@@ -6,7 +6,6 @@ that no member was fitted to, and the members' mean is then the prediction.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
@@ -14,20 +13,20 @@ from scipy.optimize import nnls
 
 from ranflow.arrays import Arrays, Floats, Ints
 from ranflow.learn.dense import layer, random_layer, relu
+from ranflow.learn.trees import NODES, boosted_arrays, sum_of_small_trees
 
 WIDTH = 64
 TREES = {
     "learning_rate": 0.12,
     "num_leaves": 15,
     "max_bin": 31,
+    "bin_construct_sample_cnt": 10_000,
     "feature_fraction": 0.3,
     "deterministic": True,
     "force_col_wise": True,
     "verbosity": -1,
 }
-ROUNDS, TREE_ROWS = 80, 150_000
-# Trees with a smaller share than this are not worth their time in prediction.
-LEAST_TREE_SHARE = 0.2
+ROUNDS, TREE_ROWS = 80, 100_000
 
 
 @dataclass(frozen=True)
@@ -35,14 +34,14 @@ class Blend:
     limits: Floats
     """Each input's least, greatest and mean value in training."""
     networks: list[Arrays]
-    trees: list[str]
-    """In LightGBM's text form."""
+    trees: Arrays
+    """Of all the members."""
     shares: Floats
     """Of the networks and of the trees."""
 
     @classmethod
     def fit(
-        cls, x: Floats, y: Floats, fold: Ints, *, epochs: int, seed: int, device: str
+        cls, x: Floats, y: Floats, fold: Ints, *, epochs: int, decay: float, seed: int, device: str
     ) -> tuple[Self, Floats, Floats]:
         """The blend, and each row's prediction and spread by the member that never saw it.
 
@@ -50,52 +49,41 @@ class Blend:
         """
         limits = np.stack([x.min(axis=0), x.max(axis=0), x.mean(axis=0, dtype=float)], dtype="f4")
         x -= limits[2]
-        rng, networks, trees = np.random.default_rng(seed), [], []
+        rng, networks, dumps = np.random.default_rng(seed), [], []
         made, spread = np.zeros((len(y), 2)), np.ones(len(y))
         for number in np.unique(fold):
             seen, unseen = np.flatnonzero(fold != number), np.flatnonzero(fold == number)
-            networks.append(_fit_network(x, y, seen, epochs, rng, device))
-            booster = _fit_trees(x, y, seen, rng)
-            trees.append(booster.model_to_string())
+            networks.append(_fit_network(x, y, seen, epochs, decay, rng, device))
+            dumps.append(_fit_trees(x, y, seen, rng).dump_model())
             made[unseen, 0], log_spread = _outputs(networks[-1], x[unseen]).T
-            made[unseen, 1], spread[unseen] = booster.predict(x[unseen]), np.exp(log_spread)
+            made[unseen, 1] = sum_of_small_trees(boosted_arrays(dumps[-1:]), x[unseen])
+            spread[unseen] = np.exp(log_spread)
         shares = nnls(made, y)[0]
-        if shares[1] < LEAST_TREE_SHARE:
-            trees, shares = [], np.append(nnls(made[:, :1], y)[0], 0)
         shares /= max(1, shares.sum())
-        return cls(limits, networks, trees, shares), made @ shares, spread
+        return cls(limits, networks, boosted_arrays(dumps), shares), made @ shares, spread
 
     def predict(self, x: Floats) -> tuple[Floats, Floats]:
         """An input beyond its trained range counts as the nearest within it."""
+        x = x.clip(*self.limits[:2]) - self.limits[2]
+        boosted = sum_of_small_trees(self.trees, x) / len(self.networks)
         # In single precision a matrix product's last digits depend on the other rows.
-        x = (x.clip(*self.limits[:2]) - self.limits[2]).astype(np.float64)
+        x = x.astype(np.float64)
         mean, log_spread = np.mean([_outputs(one, x) for one in self.networks], axis=0).T
-        boosted = [booster.predict(x, num_threads=1) for booster in self._boosters] or [0.0]
-        return self.shares[0] * mean + self.shares[1] * np.mean(boosted, axis=0), np.exp(log_spread)
-
-    @cached_property
-    def _boosters(self) -> list[Any]:
-        if not self.trees:
-            return []
-        from lightgbm import Booster
-
-        return [Booster(model_str=text) for text in self.trees]
+        return self.shares[0] * mean + self.shares[1] * boosted, np.exp(log_spread)
 
     def to_arrays(self) -> Arrays:
-        text = np.frombuffer("\0".join(self.trees).encode(), np.uint8)
-        stacked = {
-            name: np.stack([one[name] for one in self.networks]) for name in self.networks[0]
-        }
-        return {"limits": self.limits, "shares": self.shares, "trees": text, **stacked}
+        names = self.networks[0]
+        stacked = {name: np.stack([one[name] for one in self.networks]) for name in names}
+        return {"limits": self.limits, "shares": self.shares, **self.trees, **stacked}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
         stacked = {name: values for name, values in arrays.items() if "." in name}
-        networks = [
-            dict(zip(stacked, one, strict=True)) for one in zip(*stacked.values(), strict=True)
-        ]
-        trees = list(filter(None, arrays["trees"].tobytes().decode().split("\0")))
-        return cls(arrays["limits"], networks, trees, arrays["shares"])
+        members = zip(*stacked.values(), strict=True)
+        networks = [dict(zip(stacked, member, strict=True)) for member in members]
+        return cls(
+            arrays["limits"], networks, {name: arrays[name] for name in NODES}, arrays["shares"]
+        )
 
 
 def _outputs(weights: Mapping[str, Any], x: Any) -> Any:
@@ -105,7 +93,13 @@ def _outputs(weights: Mapping[str, Any], x: Any) -> Any:
 
 
 def _fit_network(
-    x: Floats, y: Floats, rows: Ints, epochs: int, rng: np.random.Generator, device: str
+    x: Floats,
+    y: Floats,
+    rows: Ints,
+    epochs: int,
+    decay: float,
+    rng: np.random.Generator,
+    device: str,
 ) -> Arrays:
     from ranflow.learn.descent import Schedule, descend
 
@@ -119,7 +113,7 @@ def _fit_network(
     start |= random_layer("second", WIDTH, WIDTH // 2, rng)
     for name, inputs in {"last": WIDTH // 2, "linear": x.shape[1]}.items():
         start |= {key: 0 * values for key, values in random_layer(name, inputs, 2, rng).items()}
-    schedule = Schedule(epochs, int(np.clip(len(rows) // 100, 32, 512)), 0.004, decay=1.0)
+    schedule = Schedule(epochs, int(np.clip(len(rows) // 100, 32, 512)), 0.004, decay=decay)
     return descend(start, loss, [x, y], schedule, int(rng.integers(2**31)), device, rows)
 
 

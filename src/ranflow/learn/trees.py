@@ -1,7 +1,7 @@
 """Regression trees as plain arrays, which can be stored without a pickle."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numba import njit, prange
@@ -11,8 +11,10 @@ from ranflow.arrays import Arrays, Bools, Floats, Ints
 if TYPE_CHECKING:
     from sklearn.tree import DecisionTreeRegressor
 
+NODES = ("roots", "children", "feature", "number")
 LEAF = -1
 LEAST_LEAF_ROWS = 10
+LANES = 256
 
 
 def tree_arrays(trees: Sequence["DecisionTreeRegressor"]) -> Arrays:
@@ -29,8 +31,38 @@ def tree_arrays(trees: Sequence["DecisionTreeRegressor"]) -> Arrays:
     }
 
 
+def boosted_arrays(dumps: Sequence[Mapping[str, Any]]) -> Arrays:
+    """In the same form, all the trees of LightGBM's `dump_model`. No input may be missing."""
+    roots, nodes = [], []
+
+    def add(node: Mapping[str, Any]) -> int:
+        nodes.append([LEAF, LEAF, node.get("split_feature", 0), node.get("leaf_value")])
+        at = len(nodes) - 1
+        if "threshold" in node:
+            nodes[at][:2] = add(node["left_child"]), add(node["right_child"])
+            nodes[at][3] = node["threshold"]
+        return at - roots[-1]
+
+    for tree in (tree for dump in dumps for tree in dump["tree_info"]):
+        roots.append(len(nodes))
+        add(tree["tree_structure"])
+    table = np.array(nodes, dtype=float).reshape(-1, 4)
+    return {
+        "roots": np.array(roots, dtype=np.int64),
+        "children": table[:, :2].astype(np.int32),
+        "feature": table[:, 2].astype(np.int16),
+        "number": table[:, 3].copy(),
+    }
+
+
+def sum_of_small_trees(arrays: Arrays, x: Floats) -> Floats:
+    """Every row visits every node, which for a few dozen nodes is quicker than choosing."""
+    nodes = (arrays[name] for name in NODES)
+    return _sum_of_small_trees(*nodes, np.ascontiguousarray(x.T, np.float32))
+
+
 def mean_of_trees(arrays: Arrays, x: Floats) -> Floats:
-    nodes = (arrays[name] for name in ("roots", "children", "feature", "number"))
+    nodes = (arrays[name] for name in NODES)
     return _mean_of_trees(*nodes, np.ascontiguousarray(x, np.float32))
 
 
@@ -64,3 +96,24 @@ def _mean_of_trees(roots: Ints, children: Ints, feature: Ints, number: Floats, x
                 node = root + children[node, int(x[row, feature[node]] > number[node])]
             total[row] += number[node]
     return total / len(roots)
+
+
+@njit(cache=True, nogil=True)
+def _sum_of_small_trees(
+    roots: Ints, children: Ints, feature: Ints, number: Floats, columns: Floats
+) -> Floats:
+    total, at = np.zeros(columns.shape[1]), np.empty(LANES, np.int32)
+    for first in range(0, len(total), LANES):
+        sums = total[first : first + LANES]
+        for tree, root in enumerate(roots):
+            at[:] = 0
+            for node in range(root, roots[tree + 1] if tree + 1 < len(roots) else len(number)):
+                here, left, right = np.int32(node - root), children[node, 0], children[node, 1]
+                if left != LEAF:
+                    values, threshold = columns[feature[node], first:], number[node]
+                    for row in range(len(sums)):
+                        below = right if values[row] > threshold else left
+                        at[row] = below if at[row] == here else at[row]
+            for row in range(len(sums)):
+                sums[row] += number[np.uint64(root + at[row])]
+    return total

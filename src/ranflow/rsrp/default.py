@@ -22,9 +22,9 @@ from ranflow.rsrp.intervals import Trial
 from ranflow.rsrp.nearby import nearby_inputs, physical_inputs
 from ranflow.rsrp.survey import UNIT_DB, Survey
 
-# A cell's own measurements bear long training. Without them the truth of a whole site is one
+# Epochs and weight decay. A cell's own measurements bear long training. Without them the truth of a whole site is one
 # lesson, however many rows it has, and a second pass starts to learn the sites by heart.
-EPOCHS = {"measured": 4, "new": 1}
+EXPERTS = {"measured": (3, 0.2), "new": (1, 1.0)}
 MEMBERS = 3
 LEAST_SITES_TO_FOLD = 12
 REHEARSED_ROWS = (20_000, 400_000)
@@ -36,7 +36,7 @@ CHUNK_ROWS = 2048
 class Default:
     trend: Arrays
     experts: Mapping[str, Blend]
-    """By the keys of `EPOCHS`: for cells that have measurements, and for those that have none."""
+    """By the keys of `EXPERTS`: for cells that have measurements, and for those that have none."""
 
     @classmethod
     def fit(
@@ -50,7 +50,7 @@ class Default:
         at_m, site = survey.measured[:, :2], survey.site_of[survey.cell]
 
         each = min(len(links), int(np.clip(len(links) // 4, *REHEARSED_ROWS)))
-        lessons: dict[str, list[tuple[Ints, Ints, Floats, Floats]]] = {name: [] for name in EPOCHS}
+        lessons: dict[str, list[tuple[Ints, Ints, Floats, Floats]]] = {name: [] for name in EXPERTS}
         for hidden, rows in rehearsals(at_m, survey.cell, site, each, rng):
             for name, chunk, *lesson in _by_expert(
                 fitted, survey.hiding(hidden), links.iloc[rows], lambda _, *inputs: inputs
@@ -61,11 +61,17 @@ class Default:
         group = site if site.max() >= LEAST_SITES_TO_FOLD else blocks(at_m, BLOCK_M)
         fold = folds(group, MEMBERS, rng)
         experts, trials = {}, []
-        for name, epochs in EPOCHS.items():
+        for name, (epochs, decay) in EXPERTS.items():
             rows, case, base, x = map(np.concatenate, zip(*lessons.pop(name), strict=True))
             parts = fold[rows] if np.ptp(fold[rows]) else np.arange(len(rows)) % MEMBERS
             experts[name], made, spread = Blend.fit(
-                x, residual[rows] - base, parts, epochs=epochs, seed=seed, device=device
+                x,
+                residual[rows] - base,
+                parts,
+                epochs=epochs,
+                decay=decay,
+                seed=seed,
+                device=device,
             )
             trials.append((rows, case, _dbm(fitted, trend[rows] + base + made), UNIT_DB * spread))
         return cls(fitted, experts), survey, Trial(*map(np.concatenate, zip(*trials, strict=True)))
@@ -87,7 +93,7 @@ class Default:
 
     @classmethod
     def from_parts(cls, parts: Mapping[str, Arrays]) -> Self:
-        return cls(parts["trend"], {name: Blend.from_arrays(parts[name]) for name in EPOCHS})
+        return cls(parts["trend"], {name: Blend.from_arrays(parts[name]) for name in EXPERTS})
 
 
 def _by_expert(
@@ -103,7 +109,8 @@ def _by_expert(
     at, trend = survey.locate(links), _trend(fitted, links)
     physical = physical_inputs(links, trend, mapped=bool(fitted["mapped"][0]))
     # Neighbours in the order find each other's tiles still in the processor's cache.
-    order = np.argsort(blocks(at.places[:, :2], BLOCK_M), kind="stable")
+    column, row = (at.places[:, :2].T // 20).astype(np.int64)
+    order = np.lexsort((at.places[:, 0], row, column // 8, row // 8, at.cell))
     new = survey.summaries["cell"][at.cell[order], 0] == 0
 
     def work(name: str, rows: Ints) -> tuple[str, Ints, Ints, Floats, Floats]:
@@ -114,7 +121,7 @@ def _by_expert(
 
     done = []
     with threadpool_limits(1, "blas"), ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:
-        for name, rows in zip(EPOCHS, (order[~new], order[new]), strict=True):
+        for name, rows in zip(EXPERTS, (order[~new], order[new]), strict=True):
             if chunks := [rows[at : at + CHUNK_ROWS] for at in range(0, len(rows), CHUNK_ROWS)]:
                 done.append(work(name, chunks[0]))  # alone, because it builds the indexes
                 done += pool.map(work, [name] * len(chunks), chunks[1:])

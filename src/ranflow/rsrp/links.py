@@ -19,10 +19,11 @@ DERIVED = (
 )
 
 
-def described(points: pd.DataFrame, ground: Ground) -> pd.DataFrame:
+def described(points: pd.DataFrame, ground: Ground, *, traced: bool = True) -> pd.DataFrame:
     """The points with blanks filled, from the map or else by assumption, and with `DERIVED`.
 
-    `blanks` has a bit for each of `ANTENNA` that was missing.
+    `blanks` has a bit for each of `ANTENNA` that was missing. Paths that are not `traced` have
+    no obstacles.
     """
     filled = {name: points[name].fillna(value) for name, value in ASSUMED.items()}
     filled["blanks"] = np.packbits(points[ANTENNA].isna(), axis=1, bitorder="little")[:, 0]
@@ -36,7 +37,7 @@ def described(points: pd.DataFrame, ground: Ground) -> pd.DataFrame:
     derived = np.empty((len(DERIVED), len(points)), np.float32)
     for start in range(0, len(points), CHUNK_ROWS):
         rows = slice(start, start + CHUNK_ROWS)
-        derived[:, rows] = _derived(points.iloc[rows], ground)
+        derived[:, rows] = _derived(points.iloc[rows], ground if traced else None)
     columns = pd.DataFrame(derived.T, points.index, DERIVED, copy=False)
     return pd.concat([points.drop(columns=list(DERIVED), errors="ignore"), columns], axis=1)
 
@@ -45,7 +46,7 @@ def tilt_deg(links: pd.DataFrame) -> Floats:
     return (links["electrical_tilt_deg"] + links["mechanical_tilt_deg"]).to_numpy()
 
 
-def _derived(points: pd.DataFrame, ground: Ground) -> list[Floats]:
+def _derived(points: pd.DataFrame, ground: Ground | None) -> list[Floats]:
     tx = points[["site_x_m", "site_y_m", "site_ground_m", "height_m"]].to_numpy(float, copy=True)
     rx = points[["x_m", "y_m", "ground_m", "height_m"]].to_numpy(float, copy=True)
     rx[:, 3] = RECEIVER_HEIGHT_M
@@ -59,6 +60,9 @@ def _derived(points: pd.DataFrame, ground: Ground) -> list[Floats]:
     off_azimuth = wrapped_deg(bearing_deg(east_m, north_m) - points["azimuth_deg"].to_numpy())
     off_tilt = depression_deg(distance_m, drop_m) - tilt_deg(points)
     pattern_db = sector_attenuation_db(np.nan_to_num(off_azimuth), off_tilt)
+    angles = [distance_m, drop_m, off_azimuth, off_tilt, pattern_db]
+    if ground is None:
+        return angles + [np.zeros_like(distance_m)] * len(obstacles.COLUMNS)
     frequency_mhz = points["frequency_mhz"].to_numpy(float, copy=True)
     met = obstacles.obstacles(ground, *map(np.ascontiguousarray, (tx, rx)), frequency_mhz)
-    return [distance_m, drop_m, off_azimuth, off_tilt, pattern_db, *met.T]
+    return [*angles, *met.T]

@@ -86,7 +86,7 @@ class Model:
         `hidden` marks training rows that the prediction is not to lean on.
         """
         name, scope = self.manifest["model"], Scope(**self.manifest["scope"])
-        links = described(points, self.ground)
+        links = described(points, self.ground, traced=name != "default" or self.ground.whole)
         survey = self.survey if hidden is None else self.survey.hiding(hidden)
         case, predicted_dbm, spread_db = self._estimates(survey, links)
 
@@ -120,7 +120,7 @@ class Model:
 
     def physics_dbm(self, points: pd.DataFrame) -> Floats:
         """The baseline, which is also what the default falls back on far from a site."""
-        links = described(points, self.ground)
+        links = described(points, self.ground, traced=False)
         return empirical.calibrated_dbm(BASELINE, self.parts["physics"], links)
 
     def _estimates(self, survey: Survey, links: pd.DataFrame) -> tuple[Ints, Floats, Floats]:

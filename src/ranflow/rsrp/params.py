@@ -61,7 +61,7 @@ class Compare(Section):
     models: Literal["all"] | list[ModelName] = "all"
     splits: list[Split] = Field(["row", "block", "cell", "site"], min_length=1)
     folds: int = Field(1, ge=1, le=5)
-    max_rows: int | None = Field(10_000, ge=100)
+    max_rows: int | None = Field(5000, ge=100)
 
 
 class RsrpParams(Section):

@@ -10,7 +10,7 @@ from ranflow.learn.fast_math import FAST_MATH
 from ranflow.rsrp.tiles import INDOORS, RESIDUAL, TREND, WEIGHT, Tiles, X, Y, first_from
 
 # Tile side and radius, from the outside in. The last disc is the point's own pixel.
-DISCS_M = ((50, 120), (20, 52), (10, 26), (5, 14), (5, 8), (5, 3))
+DISCS_M = ((50, 105), (20, 45), (10, 23), (5, 12), (5, 7.5), (5, 3))
 GROUPS = ("own", "site", "others")
 # Weighted sums over a disc's entries. `level` is the residual plus the trend, `alike` counts the
 # entries that are indoors if the point is, `ahead` is the offset away from the site, and
@@ -52,7 +52,7 @@ def _disc_sums(
     places: Floats,
 ) -> Floats:
     sums = np.zeros((len(cell), len(GROUPS), len(discs), len(SUMS)), np.float32)
-    zero, one = float32(0), float32(1)
+    zero, half, one = float32(0), float32(0.5), float32(1)
     # Each cell's weight and residual in this disc, and its mean in the last that it was heard in.
     in_disc, outer = np.zeros((len(site_of), 2), np.float32), offsets.copy()
     heard, heard_at = np.empty(len(site_of) + 1, np.int64), np.full(len(site_of), -1)
@@ -62,18 +62,20 @@ def _disc_sums(
         for disc in range(len(discs)):
             strips, starts, columns, cell_of, pooled = index[disc]
             side_m, radius_m = discs[disc, 0], discs[disc, 1]
-            west, east = int((x - radius_m) / side_m), int((x + radius_m) / side_m)
             south, north = int((y - radius_m) / side_m), int((y + radius_m) / side_m)
             for strip in range(first_from(strips, 0, len(strips), south), len(strips)):
                 if strips[strip] > north:
                     break
+                gap_m = max(abs((float32(strips[strip]) + half) * side_m - y) - half * side_m, zero)
+                chord_m = np.sqrt(max(radius_m * radius_m - gap_m * gap_m, zero))
+                west, east = int((x - chord_m) / side_m), int((x + chord_m) / side_m)
                 end = starts[strip + 1]
                 for entry in range(first_from(columns, starts[strip], end, west), end):
                     at = np.uint64(entry)  # unsigned, or each use checks for a negative index
                     if columns[at] > east:
                         break
                     dx, dy = (pooled[at, X] - x) / radius_m, (pooled[at, Y] - y) / radius_m
-                    weight = max(one - dx * dx - dy * dy, zero) ** 3 * pooled[at, WEIGHT]
+                    weight = max(one - dx * dx - dy * dy, zero) ** 2 * pooled[at, WEIGHT]
                     other, level = np.uint64(cell_of[at]), pooled[at, RESIDUAL] + pooled[at, TREND]
                     heard[count] = other
                     count += heard_at[other] != i

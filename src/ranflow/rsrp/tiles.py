@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numba import float32, njit
+from numba import float32, njit, uint64
 
 from ranflow.arrays import Bools, Floats, Ints
 from ranflow.learn.fast_math import FAST_MATH
@@ -14,7 +14,7 @@ MASK = 2**BITS - 1
 # What a tile holds for a cell: the root of its count, then the means of what was measured.
 WEIGHT, X, Y, RESIDUAL, TREND, INDOORS = range(6)
 REACH = 24
-LANES, TIES, FURTHEST = 32, 4096, 2**31 - 1
+LANES = 32
 
 
 @dataclass(frozen=True)
@@ -82,9 +82,9 @@ def first_from(values: Ints, low: int, high: int, least: int) -> int:
     count = high - low
     while count > 1:
         half = count >> 1
-        low += half * (values[low + half - 1] < least)
+        low += half * (values[uint64(low + half - 1)] < least)
         count -= half
-    return low + (count > 0 and values[low] < least)
+    return low + (count > 0 and values[uint64(low)] < least)
 
 
 @njit(fastmath=FAST_MATH, cache=True, nogil=True, error_model="numpy")
@@ -101,47 +101,50 @@ def _nearest(
 ) -> Floats:
     found = np.zeros((TREND + 1, len(cell), count), np.float32)
     most = (2 * REACH + 3) ** 2 + LANES
-    squares, entries = np.empty(most, np.float32), np.empty(most, np.int64)
-    keys = squares.view(np.int32)  # positive floats sort as their bits do
+    squares, entries = np.empty(most, np.float32), np.empty(most, np.uint64)
+    keys, ranks = squares.view(np.int32), np.empty(most, np.int32)  # floats sort as their bits do
     for i in range(len(cell)):
         x, y, first = places[i, 0], places[i, 1], cell[i] << BITS
-        low = first_from(strips, 0, len(strips), first)
-        high = first_from(strips, low, len(strips), first + MASK + 1)
-        held, reach = 0, np.sqrt(float32(count) * float32(0.45))
-        while low < high:
+        row, column = y / side_m, x / side_m
+        if i == 0 or cell[i] != cell[i - 1]:
+            low = first_from(strips, 0, len(strips), first)
+            high = first_from(strips, low, len(strips), first + MASK + 1)
+            reach = float32(1)
+        # The last point's neighbours are a good guess at how far this one's are.
+        reach = min(reach, furthest)
+        while True:
             held, limit = 0, (reach * side_m) ** 2
-            row, column = y / side_m, x / side_m
             for strip in range(first_from(strips, low, high, first + int(row - reach)), high):
-                if strips[strip] - first > row + reach:
+                if strips[uint64(strip)] - first > row + reach:
                     break
-                end = starts[strip + 1]
-                for entry in range(
-                    first_from(columns, starts[strip], end, int(column - reach)), end
-                ):
-                    if columns[entry] > column + reach:
+                start, end = starts[uint64(strip)], starts[uint64(strip + 1)]
+                for entry in range(first_from(columns, start, end, int(column - reach)), end):
+                    at = uint64(entry)
+                    if columns[at] > column + reach:
                         break
-                    squares[held] = (pooled[entry, X] - x) ** 2 + (pooled[entry, Y] - y) ** 2
-                    entries[held] = entry
-                    held += (squares[held] <= limit) & (pooled[entry, WEIGHT] > 0)
+                    square = (pooled[at, X] - x) ** 2 + (pooled[at, Y] - y) ** 2
+                    squares[uint64(held)], entries[uint64(held)] = square, at
+                    held += (square < limit) & (pooled[at, WEIGHT] > 0)
             if held >= count or reach >= furthest:
                 break
-            reach = min(reach * float32(1.25 if 2 * held > count else 1.5), furthest)
+            reach = min(reach * float32(1.25 if 2 * held > count else 1.6), furthest)
 
-        # Counting the nearer ones is quicker than sorting, because it has no branches. The low
-        # bits of a key are its position, so that no two are equal.
-        for j in range(held):
-            keys[j] = keys[j] & -TIES | j
-        for j in range(held, held + LANES):
-            keys[j] = FURTHEST
-        for j in range(held):
-            rank, key = np.int32(0), keys[j]
-            for start in range(0, held, LANES):
-                some = keys[start:]
+        # Counting the nearer ones is quicker than sorting, because it has no branches. Of two
+        # that are equally near, the earlier entry wins.
+        ranks[: held + LANES] = 0
+        for start in range(0, held, LANES):
+            for j in range(held):
+                key = keys[uint64(j)]
                 for lane in range(LANES):
-                    rank = np.int32(rank + (some[lane] < key))
-            if rank < count:
+                    at = uint64(start + lane)
+                    ranks[at] += np.int32(key - np.int32(np.int32(j) < np.int32(at))) < keys[at]
+        for j in range(held):
+            rank = uint64(ranks[j])
+            if ranks[j] < count:
                 for kind in range(TREND + 1):
                     found[kind, i, rank] = pooled[entries[j], kind]
                 found[X, i, rank] -= x
                 found[Y, i, rank] -= y
+                if ranks[j] == count - 1:
+                    reach = float32(1.15) * np.sqrt(squares[j]) / side_m + float32(0.2)
     return found
