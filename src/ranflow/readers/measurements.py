@@ -1,15 +1,21 @@
 """Tables of links and of antennas, under ranflow's names, in metres or in degrees."""
 
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from ranflow.readers.columns import Columns, tables_with
+from ranflow.readers.coordinates import IN_DEGREES, declared_crs, to_wgs84
 from ranflow.readers.options import InputOptions
-from ranflow.readers.records import stacked
+from ranflow.readers.records import heard, positions, stacked
 
-NEEDS = ("cell", "longitude|x_m|site_longitude|site_x_m", "latitude|y_m|site_latitude|site_y_m")
+NEEDS = (
+    "cell",
+    "longitude|easting|site_longitude|site_x_m|rsrp_index",
+    "latitude|northing|site_latitude|site_y_m|rsrp_index",
+)
 DEGREES, METRES = ["longitude", "latitude"], ["x_m", "y_m"]
 PIXEL = ["ground_m", "building_m", "clutter"]
 ANTENNA = [
@@ -24,41 +30,66 @@ def at_site(names: list[str]) -> list[str]:
     return [f"site_{name}" for name in names]
 
 
-def link_tables(path: Path, options: InputOptions) -> list[Columns]:
+def link_tables(path: Path, options: InputOptions) -> Iterator[Columns]:
     return tables_with(path, options, *NEEDS)
 
 
-def read_links(tables: list[Columns], *, times: bool = False) -> pd.DataFrame:
-    """`cell`, `ORIGIN`, and whichever the file has of the numbers above and, if asked, of `time`.
+def is_measured(columns: Columns) -> bool:
+    return any(map(columns.has, [*MEASURED, "rsrp_index"]))
 
-    A row is one cell at one point. Positions and pixels may be given for the site as well.
+
+def is_untimed(path: Path, options: InputOptions) -> bool:
+    """Whether the file holds measurements that belong to no period."""
+    first = next(link_tables(path, options))
+    return is_measured(first) and not first.has("time")
+
+
+def read_links(tables: Iterable[Columns], *, times: bool = False) -> pd.DataFrame:
+    """`cell`, `ORIGIN`, whichever the file has of the numbers above and, if asked, any `time`.
+
+    A row is one cell at one point. Positions and pixels may be given for the site as well. What
+    was measured of 2G or 3G is blank.
     """
 
     def rows(columns: Columns) -> pd.DataFrame:
+        signal, frame = heard(columns), _numbers(columns)
+        if columns.has("rsrp_dbm") or columns.has("rsrp_index"):
+            frame["rsrp_dbm"] = _single(signal["rsrp_dbm"].mask(signal["older"]))
         timed = {"time": columns.times()} if times and columns.has("time") else {}
-        return _numbers(columns).assign(cell=columns.cells(), **timed)
+        return frame.assign(cell=signal["cell"], **timed)
 
     return stacked(tables, rows)
 
 
-def read_antennas(tables: list[Columns]) -> pd.DataFrame:
+def read_antennas(tables: Iterable[Columns]) -> pd.DataFrame:
     """A cell table, whose positions and pixels are the site's. `id` is the cell as written."""
 
     def rows(columns: Columns) -> pd.DataFrame:
-        numbers = _numbers(columns).drop(columns=MEASURED, errors="ignore")
+        numbers = _numbers(columns)
         own = [name for name in [*DEGREES, *METRES, *PIXEL] if name in numbers]
         sited = numbers.rename(columns=dict(zip(own, at_site(own), strict=True)))
         sited = sited.loc[:, ~sited.columns.duplicated(keep="last")]
-        return sited.assign(cell=columns.cells(), id=columns.ids("cell"))
+        names = {"id": columns.ids("cell"), "cell_name": columns.ids("cell_name")}
+        return sited.assign(cell=columns.cells(), **names)
 
     return stacked(tables, rows)
 
 
 def _numbers(columns: Columns) -> pd.DataFrame:
+    """Positions are in WGS-84, unless they are metres in a system that nobody has declared."""
+    crs = declared_crs(columns.table.path, columns.options)
+    frame = columns.numbers(["easting", "northing", *at_site([*DEGREES, *METRES])])
+    frame = frame.rename(columns={"easting": "x_m", "northing": "y_m"})
+    if columns.has("longitude") or columns.has("rsrp_index") or (crs and "x_m" in frame):
+        frame[DEGREES] = positions(columns)
+    stated = at_site(DEGREES if crs in IN_DEGREES else METRES)
+    if crs and set(stated) <= set(frame):
+        frame[at_site(DEGREES)] = np.column_stack(to_wgs84(*frame[stated].to_numpy().T, crs))
+    others = columns.numbers([*ANTENNA, *PIXEL, *at_site(PIXEL), "path_loss_db"])
+    return pd.concat([frame, _single(others)], axis=1)
+
+
+def _single(values: pd.DataFrame | pd.Series) -> pd.DataFrame | pd.Series:
     """Only positions need double precision, and a city has millions of rows."""
-    positions = columns.numbers([*DEGREES, *METRES, *at_site([*DEGREES, *METRES])])
-    for name in [*ANTENNA, *PIXEL, *at_site(PIXEL), *MEASURED]:
-        if columns.has(name):
-            with np.errstate(over="ignore"):
-                positions[name] = columns.numbers([name])[name].astype(np.float32)
-    return positions
+    with np.errstate(over="ignore"):
+        return values.astype(np.float32)

@@ -1,24 +1,26 @@
-"""The cell table: a row for each cell, indexed by its id.
+"""The cell table: a row for each id and name that a cell goes by, indexed by `id_keys`.
 
-Beside `OF_CELL` it has `place`, which says where the row came from, and `reason` if it is
+Beside `cell` and `OF_CELL` it has `place`, which says where the row came from, and `reason` if it is
 impossible. Such a row stays, so that the cell's measurements are set aside with that reason.
 """
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 
 from ranflow.errors import InputError
 from ranflow.readers.columns import Columns
+from ranflow.readers.identity import id_keys
 from ranflow.readers.measurements import ANTENNA, DEGREES, METRES, PIXEL, at_site, read_antennas
-from ranflow.readers.tables import location
+from ranflow.readers.sources import location
 from ranflow.rsrp.checks import impossible, with_offsets
 
+KEY = "key"
 OF_CELL = [*at_site([*DEGREES, *METRES, *PIXEL]), *ANTENNA]
 
 
 def cell_table(tables: Sequence[Columns]) -> pd.DataFrame | None:
-    """A sector's number follows its site's id here, and may stand alone in the measurements."""
     if not tables:
         return None
     rows = pd.concat(map(_placed, tables), ignore_index=True).dropna(subset="cell")
@@ -32,19 +34,33 @@ def cell_table(tables: Sequence[Columns]) -> pd.DataFrame | None:
             "Keep the current row only.",
         )
     rows = rows.assign(reason=impossible(with_offsets(rows, measured=False)))
-    bare = rows[~rows.duplicated("id", keep=False) & ~rows["id"].isin(rows["cell"])]
-    named = pd.concat([rows, bare.assign(cell=bare["id"])]).set_index("cell")
-    return named[[*columns, "place", "reason"]].astype({"place": "str", "reason": "str"})
+    # A small id follows its site's here, but may stand alone in the measurements, as a PCI does.
+    named = [rows.set_index(rows["cell"])]
+    for alias in ("id", "cell_name"):
+        named.append(rows.dropna(subset=alias).drop_duplicates(alias, keep=False).set_index(alias))
+    return _keyed(pd.concat(named)[["cell", *columns, "place", "reason"]])
 
 
 def cells_in(rows: pd.DataFrame) -> pd.DataFrame:
     """The table that joined rows imply."""
-    cells = rows.drop_duplicates("cell", keep="last").set_index("cell").filter(OF_CELL)
-    return cells.assign(place="the model", reason=None).astype({"place": "str", "reason": "str"})
+    cells = rows.drop_duplicates("cell", keep="last").filter(["cell", *OF_CELL])
+    return _keyed(cells.set_index(cells["cell"]).assign(place="the model", reason=None))
+
+
+def looked_up(cells: pd.DataFrame, ids: pd.Series) -> pd.DataFrame:
+    """The table's row for each id, or blanks."""
+    codes, distinct = pd.factorize(ids)
+    at = np.append(cells.index.get_indexer(id_keys(pd.Series(distinct, dtype="str"))), -1)
+    return cells.reset_index(drop=True).reindex(at[codes]).set_axis(ids.index)
 
 
 def updated(cells: pd.DataFrame, newer: pd.DataFrame | None) -> pd.DataFrame:
     return cells if newer is None else pd.concat([cells[~cells.index.isin(newer.index)], newer])
+
+
+def _keyed(cells: pd.DataFrame) -> pd.DataFrame:
+    keys = pd.Index(id_keys(pd.Series(cells.index, dtype="str")), name=KEY)
+    return cells.set_axis(keys)[~keys.duplicated()].astype({"place": "str", "reason": "str"})
 
 
 def _placed(columns: Columns) -> pd.DataFrame:

@@ -7,9 +7,10 @@ from pyproj import Geod
 from ranflow.arrays import Floats
 from ranflow.errors import InputError
 from ranflow.readers.measurements import DEGREES, METRES, at_site
-from ranflow.rsrp.cells import OF_CELL
+from ranflow.rsrp.cells import OF_CELL, looked_up
 from ranflow.rsrp.checks import first_reasons
 from ranflow.rsrp.points import ASSUMED, axes_of
+from ranflow.rsrp.set_aside import NO_POSITION, NO_RSRP
 
 # LTE's timing advance reaches 100 km.
 LONGEST_LINK_M = 150_000
@@ -28,17 +29,17 @@ def joined(
     ends = [*axes, *at_site(axes)]
     failures, faulty, listed = {}, pd.Series(dtype="str"), None
     if cells is not None:
-        at = cells.index.get_indexer(rows["cell"])
-        listed = cells.reset_index(drop=True).reindex(at).set_axis(rows.index)
+        listed = looked_up(cells, rows["cell"])
         if "frequency_mhz" in rows and "frequency_mhz" in listed and ends[2] not in rows:
             apart = (rows["frequency_mhz"] / listed["frequency_mhz"] - 1).abs()
             failures["the cell table has this id on another band"] = apart > OTHER_BAND_SHARE
         faulty = (listed["reason"] + " in " + listed["place"]).dropna()
         rows = rows.assign(
+            cell=listed["cell"].fillna(rows["cell"]),
             **{
                 name: rows[name].fillna(listed[name]) if name in rows else listed[name]
                 for name in listed.columns.intersection(OF_CELL)
-            }
+            },
         )
     rows = rows.assign(**{name: np.nan for name in ends if name not in rows})
     unsited = rows[ends[2:]].isna().any(axis=1)
@@ -46,10 +47,10 @@ def joined(
         failures[UNKNOWN] = unsited & listed["place"].isna()
     unit = "degrees" if axes == DEGREES else "metres"
     failures[f"the cell has no position in {unit}"] = unsited
-    failures["no position"] = rows[axes].isna().any(axis=1)
+    failures[NO_POSITION] = rows[axes].isna().any(axis=1)
     if measured:
         rows = _with_power(rows)
-        failures["no RSRP"] = rows["rsrp_dbm"].isna()
+        failures[NO_RSRP] = rows["rsrp_dbm"].isna()
 
     reasons = faulty.combine_first(first_reasons(failures, rows.index))
     reasons = reasons.mask(reasons == UNKNOWN, "cell " + rows["cell"][reasons.index] + UNKNOWN)

@@ -15,7 +15,7 @@ from ranflow.pipeline import store
 from ranflow.pipeline.frames import parquet_bytes, read_frame
 from ranflow.readers.measurements import DEGREES, MEASURED, METRES, at_site, read_links
 from ranflow.readers.options import InputOptions
-from ranflow.rsrp.cells import cell_table, cells_in, updated
+from ranflow.rsrp.cells import KEY, cell_table, cells_in, updated
 from ranflow.rsrp.links import described
 from ranflow.rsrp.maps import ground_of, what_the_map_lacks
 from ranflow.rsrp.model import Model
@@ -75,7 +75,7 @@ class Predictor:
         A row that cannot be predicted keeps its place, with blanks and the reason in `outside`.
         """
         options = options or InputOptions(**self.manifest["input"])
-        tables = tables_of(points, options)
+        tables = list(tables_of(points, options))
         given = points if isinstance(points, pd.DataFrame) else None
         if given is None:
             given = pd.concat([one.table.frame for one in tables], ignore_index=True)
@@ -88,11 +88,9 @@ class Predictor:
                 f"the model was trained on positions in {'degrees' if crs else 'metres'}",
                 f"Give the points as {' and '.join(axes)}.",
             )
-        if rows.empty:
-            raise InputError(where, "there is a header but no rows", "Export it again.")
         unused = [*others, *at_site(others), *MEASURED]
         table = updated(
-            self.cells, None if cells is None else cell_table(tables_of(cells, options))
+            self.cells, None if cells is None else cell_table(list(tables_of(cells, options)))
         )
         rows, reasons = checked(
             rows.drop(columns=unused, errors="ignore"),
@@ -127,7 +125,7 @@ class Predictor:
             raise InputError(
                 folder, "this is no model of received power", "Give the --out of a fit."
             )
-        cells = read_frame(stored.parts["cells"]["table"].tobytes()).set_index("cell")
+        cells = read_frame(stored.parts["cells"]["table"].tobytes()).set_index(KEY)
         return cls(Model.from_stored(stored), cells)
 
 

@@ -3,8 +3,9 @@
 import pandas as pd
 
 from ranflow.errors import InputError
-from ranflow.readers.tables import location
+from ranflow.readers.sources import location
 
+NO_POSITION, NO_RSRP = "no position", "no RSRP"
 MOST_LINES, MOST_REASONS = 5, 10
 
 
@@ -17,7 +18,10 @@ def in_words(set_aside: pd.DataFrame) -> list[str]:
 
 
 def stop_if_too_many(set_aside: pd.DataFrame, rows: int, limit: float, of: str) -> None:
-    if len(set_aside) > limit * rows or len(set_aside) == rows:
+    """Phones often report with no fix or no level, so such rows count on neither side."""
+    blank = set_aside["reason"].isin([NO_POSITION, NO_RSRP])
+    set_aside, rows = set_aside[~blank], rows - blank.sum()
+    if len(set_aside) > limit * rows:
         worst = max((part for _, part in set_aside.groupby(["file", "sheet", "reason"])), key=len)
         raise InputError(
             _lines(worst),

@@ -1,6 +1,6 @@
 """Files or data frames, as a user has them, read and checked outside a workspace."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
@@ -10,9 +10,15 @@ import pandas as pd
 from ranflow.errors import InputError
 from ranflow.pipeline.raw import all_simulated, files_in
 from ranflow.readers.columns import Columns, having
-from ranflow.readers.measurements import MEASURED, NEEDS, RASTER_SUFFIXES, link_tables, read_links
+from ranflow.readers.measurements import (
+    NEEDS,
+    RASTER_SUFFIXES,
+    is_measured,
+    link_tables,
+    read_links,
+)
 from ranflow.readers.options import InputOptions
-from ranflow.readers.tables import Table
+from ranflow.readers.table import Table
 from ranflow.rsrp.cells import cell_table
 from ranflow.rsrp.checks import impossible, with_offsets
 from ranflow.rsrp.joining import (
@@ -22,7 +28,7 @@ from ranflow.rsrp.joining import (
     without_repeats,
 )
 from ranflow.rsrp.points import axes_of
-from ranflow.rsrp.set_aside import stop_if_too_many
+from ranflow.rsrp.set_aside import in_words, stop_if_too_many
 
 Source = str | PathLike[str] | pd.DataFrame
 
@@ -37,11 +43,11 @@ class Measurements:
     simulated: bool
 
 
-def tables_of(source: Source, options: InputOptions) -> list[Columns]:
+def tables_of(source: Source, options: InputOptions) -> Iterator[Columns]:
     if not isinstance(source, pd.DataFrame):
         return link_tables(Path(source), options)
     frame = source.rename(columns=str).set_axis(pd.RangeIndex(1, len(source) + 1))
-    return having([Columns(Table(Path("the data frame"), frame), options)], *NEEDS)
+    return having([Table(Path("the data frame"), frame)], options, *NEEDS)
 
 
 def read_measurements(
@@ -55,10 +61,10 @@ def read_measurements(
             rasters.append(source)
             continue
         for table in tables_of(source, options):
-            if table.lacking(["|".join(MEASURED)]):
-                listed.append(table)
-            else:
+            if is_measured(table):
                 measured.append(read_links([table]).assign(file=str(table.table.path)))
+            elif not table.table.may_be_empty:
+                listed.append(table)
     if not measured:
         raise InputError(
             listed[0].table.where() if listed else ", ".join(map(str, sources)),
@@ -68,8 +74,6 @@ def read_measurements(
     stop_if_mixed_axes({one["file"].iloc[0]: axes_of(one) for one in measured if len(one)})
     rows = pd.concat(measured, ignore_index=True)
     del measured
-    if rows.empty:
-        raise InputError(str(sources[0]), "there is a header but no rows", "Export it again.")
     simulated = all_simulated(rows.groupby("file")["simulated"].any().to_dict())
     cells = cell_table(listed)
     rows, reasons = checked(rows, cells, measured=True)
@@ -77,6 +81,9 @@ def read_measurements(
     stop_if_too_many(set_aside, len(rows), max_set_aside_share, "measurements")
     rows = rows.drop(columns=["file", "sheet", "line", "simulated"])
     rows = without_repeats(rows.drop(index=reasons.index) if len(reasons) else rows)
+    if rows.empty:
+        where, _, cause = in_words(set_aside)[0].partition(": ")
+        raise InputError(where, cause, "No row can be used: mend them, or export them again.")
     return Measurements(rows, cells, rasters, set_aside, simulated)
 
 

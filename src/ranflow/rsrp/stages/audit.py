@@ -11,7 +11,9 @@ from ranflow.rsrp.stage_inputs import measurements, read_index
 
 def run(stage: Stage, params: RsrpParams) -> None:
     index = read_index(paths.VALIDATED_INDEX)
-    timed = [period for period in index["periods"] if period != paths.UNTIMED]
+    timed = [
+        name for name, one in index["periods"].items() if one["rows"] and name != paths.UNTIMED
+    ]
     older = timed[: -params.audit.periods]
     rows = measurements(period for period in index["periods"] if period not in older)
     findings = audit(points_of(rows, local_crs(rows)))

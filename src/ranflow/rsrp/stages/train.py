@@ -6,6 +6,7 @@ from ranflow.pipeline.fingerprints import file_digest
 from ranflow.pipeline.frames import read_frame
 from ranflow.pipeline.stage import Stage
 from ranflow.rsrp import paths
+from ranflow.rsrp.cells import KEY
 from ranflow.rsrp.model import Model
 from ranflow.rsrp.params import RsrpParams
 from ranflow.rsrp.predictor import Predictor
@@ -21,7 +22,7 @@ def run(stage: Stage, params: RsrpParams) -> None:
     done = Prepared(Selection.from_parts(dict(reduced.parts)), search)
     model = Model.fit(links, ground, params.with_preset(), stage.shared.seed, done)
 
-    predictor = Predictor(model, read_frame(paths.TRAINING_CELLS).set_index("cell")).recording(
+    predictor = Predictor(model, read_frame(paths.TRAINING_CELLS).set_index(KEY)).recording(
         **read_index(paths.TRAINING_INDEX),
         code=stage.cache.code,
         hashes={"links": file_digest(paths.TRAINING_LINKS), "search": searched.manifest["id"]},

@@ -24,7 +24,7 @@ from ranflow.pipeline.validation import columns_of, present, reasons, users_rule
 from ranflow.readers.measurements import MEASURED, link_tables, read_antennas, read_links
 from ranflow.readers.options import InputOptions
 from ranflow.rsrp import paths
-from ranflow.rsrp.cells import cell_table
+from ranflow.rsrp.cells import KEY, cell_table
 from ranflow.rsrp.checks import rules, with_offsets
 from ranflow.rsrp.joining import (
     joined,
@@ -41,8 +41,8 @@ def run(stage: Stage, params: RsrpParams) -> None:
     options, settings = stage.shared.input, params.validation
     check = partial(_check, settings=settings, options=options)
     files = check_files(stage, RAW / "mdt", check, (options, settings.expectations), params.period)
-    if not (files := [file for file in files if set(MEASURED) & set(file.columns)]):
-        raise NoDataError(f"no file in {RAW / 'mdt'} has a column of RSRP or path loss")
+    if not (files := [file for file in files if set(MEASURED) & set(file.columns) and file.rows]):
+        raise NoDataError(f"no file in {RAW / 'mdt'} has both positions and RSRP or path loss")
     tables = files_in(RAW / "cells")
     if not tables and not any({"site_x_m", "site_longitude"} & set(one.columns) for one in files):
         raise NoDataError(f"the measurements need a cell table in {RAW / 'cells'}")
@@ -52,7 +52,7 @@ def run(stage: Stage, params: RsrpParams) -> None:
     simulated = all_simulated(
         {file.path: file.simulated for file in files} | cells.json("simulated")
     )
-    table = cache(lambda: read_frame(cells.read("table")).set_index("cell") if tables else None)
+    table = cache(lambda: read_frame(cells.read("table")).set_index(KEY) if tables else None)
     entries = {
         period: stage.cache.entry(
             (period, [(file.path, file.digests[period]) for file in group], cells.key),
@@ -74,6 +74,8 @@ def run(stage: Stage, params: RsrpParams) -> None:
     for sentence in in_words(set_aside)[:3]:
         stage.say(f"set aside: {sentence}")
 
+    if not any(entry.json("summary")["rows"] for entry in entries.values()):
+        raise NoDataError("no measurement has both a position and a level")
     periods = {period or paths.UNTIMED: entry.json("summary") for period, entry in entries.items()}
     for period, entry in zip(periods, entries.values(), strict=True):
         write_bytes(paths.of_period(paths.MEASUREMENTS, period), entry.read("rows"))
@@ -94,6 +96,7 @@ def _check(
     rows = rows if timed else rows.assign(time=pd.Series(pd.NaT, rows.index, "datetime64[us]"))
     if not set(MEASURED) & set(rows):
         return rows, pd.Series(dtype="str")  # positions alone, which serve the POI track
+    rows = rows.dropna(subset=axes_of(rows), how="all")  # as most rows of a measurement report are
     checked = with_offsets(rows, measured=True)
     users = [users_rule(one) for one in settings.expectations if set(columns_of(one)) <= set(rows)]
     return rows, reasons(checked, [*timed, *rules(checked), *users], str(path))
@@ -101,7 +104,7 @@ def _check(
 
 def _cells(stage: Stage, files: Sequence[Path]) -> Entry:
     def build() -> Members:
-        read = {path.as_posix(): link_tables(path, stage.shared.input) for path in files}
+        read = {path.as_posix(): list(link_tables(path, stage.shared.input)) for path in files}
         table = cell_table([one for tables in read.values() for one in tables])
         simulated = {
             name: read_antennas(tables)["simulated"].any() for name, tables in read.items()
