@@ -18,6 +18,7 @@ from ranflow.learn.elman import Shape, outputs, without_dead
 from ranflow.learn.genetic import Errors, Population, Search, Settings, evolve
 
 VALIDATION_SHARE = 0.2
+# Unless that would make fewer than 8 batches of the rows, or more than 100.
 BATCH_ROWS = 256
 RATE = 0.03
 PREDICTED_ROWS = 4096
@@ -251,7 +252,8 @@ class GeneticElmanRegressor(RegressorMixin, BaseEstimator):
             made = outputs(shape, weights["genes"], x.new_ones(1, 1), x.permute(1, 2, 0), torch)
             return (made[0] - y).square().mean()
 
-        schedule = Schedule(self.epochs, max(BATCH_ROWS, len(rows) // 100), RATE)
+        batch = int(np.clip(BATCH_ROWS, len(rows) // 100, 1 + len(rows) // 8))
+        schedule = Schedule(self.epochs, batch, RATE)
         start, data = {"genes": genes[None]}, [problem.x, problem.y]
         trained = descend(start, loss, data, schedule, problem.seed, self.device, rows.nonzero()[0])
         return trained["genes"][0]

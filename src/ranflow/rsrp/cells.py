@@ -1,7 +1,7 @@
 """The cell table: a row for each id and name that a cell goes by, indexed by `id_keys`.
 
-Beside `cell` and `OF_CELL` it has `place`, which says where the row came from, and `reason` if it is
-impossible. Such a row stays, so that the cell's measurements are set aside with that reason.
+Beside `cell` and `OF_CELL` it has `place`, which says where the row came from, and `reason` if it
+is impossible. Such a row stays, so that the cell's measurements are set aside with that reason.
 """
 
 from collections.abc import Sequence

@@ -22,9 +22,9 @@ from ranflow.rsrp.intervals import Trial
 from ranflow.rsrp.nearby import nearby_inputs, physical_inputs
 from ranflow.rsrp.survey import UNIT_DB, Survey
 
-# Epochs and weight decay. A cell's own measurements bear long training. Without them the truth of a whole site is one
-# lesson, however many rows it has, and a second pass starts to learn the sites by heart.
-EXPERTS = {"measured": (3, 0.2), "new": (1, 1.0)}
+# Epochs and weight decay. A cell's own measurements bear long training. Without them the truth of
+# a whole site is one lesson, however many rows it has, and a second pass learns the sites by heart.
+EXPERTS = {"measured": (4, 0.4), "new": (1, 1.0)}
 MEMBERS = 3
 LEAST_SITES_TO_FOLD = 12
 REHEARSED_ROWS = (20_000, 400_000)

@@ -19,7 +19,7 @@ def raw_dbm(name: str, links: pd.DataFrame) -> Floats:
     """The reference signal's power, plus a macro antenna's gain that way, less the loss."""
     formula = FORMULAS[name]
     further = {
-        "line_of_sight": (links["diffraction_db"] == 0) & (links["building_m"] == 0),
+        "line_of_sight": _line_of_sight(links),
         "diffraction_db": links["diffraction_db"],
     }
     extra = [further[formula.takes].to_numpy()] if formula.takes else []
@@ -70,6 +70,11 @@ def corrected(fitted: Arrays, terms: Floats) -> Floats:
     return fitted["intercept"] + (terms.clip(*fitted["limits"]) * fitted["slopes"]).sum(axis=1)
 
 
+def _line_of_sight(links: pd.DataFrame) -> pd.Series:
+    """Never indoors, nor with no map of buildings to show it."""
+    return (links["diffraction_db"] == 0) & (links["building_m"] == 0)
+
+
 def _terms(name: str, links: pd.DataFrame) -> Floats:
     distance_m, _, height_m, _ = geometry(links)
     log_distance, log_height = np.log10(distance_m), np.log10(height_m)
@@ -77,5 +82,5 @@ def _terms(name: str, links: pd.DataFrame) -> Floats:
     if name == "spm":
         terms += [log_distance * log_height, links["diffraction_db"], links["building_m"] > 0]
     elif FORMULAS[name].takes:
-        terms.append(raw_dbm(name, links) - links["power_dbm"].to_numpy())
+        terms += [_line_of_sight(links), _line_of_sight(links) * log_distance]
     return np.stack(terms, axis=1, dtype=float)

@@ -33,6 +33,8 @@ def described(points: pd.DataFrame, ground: Ground, *, traced: bool = True) -> p
                 values = filled[end + name] = points[end + name].to_numpy(np.float32, copy=True)
                 x_m, y_m = (points[end + axis].to_numpy()[blank] for axis in ("x_m", "y_m"))
                 values[blank] = ground.at(name, x_m, y_m)
+                if name == "building_m" and name in ground.layers:
+                    np.nan_to_num(values, copy=False)  # as on a path, a blank pixel is bare
     points = points.assign(**filled)
     derived = np.empty((len(DERIVED), len(points)), np.float32)
     for start in range(0, len(points), CHUNK_ROWS):

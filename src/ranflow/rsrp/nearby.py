@@ -15,7 +15,7 @@ from ranflow.rsrp.tiles import RESIDUAL, TREND, WEIGHT, X, Y
 KRIGINGS = ((5, 16, 60, 0.17), (10, 28, 90, 0.12), (30, 16, 200, 0.1))
 # Shadows are longer along the ray than across it.
 STRETCH = 1.15
-NO_NEIGHBOUR = 1e6
+LEAST_WEIGHT = 1e-6
 
 Named = Iterator[tuple[str, Floats]]
 
@@ -54,8 +54,16 @@ def nearby_inputs(
     inputs |= _around(survey, at, trend, GROUPS[not measured :])
     if not measured:
         return np.zeros_like(trend), inputs
-    inputs |= dict(_whole(survey, "cell", at.cell, at)) | dict(_kriged(survey, at, trend))
-    return np.mean([inputs[f"kriged {side_m} m"] for side_m, *_ in KRIGINGS], axis=0), inputs
+    inputs |= _whole(survey, "cell", at.cell, at)
+    neighbours = []
+    for side_m, count, range_m, noise in KRIGINGS:
+        tiles, pooled = survey.tiles(side_m, by_cell=True)
+        neighbours.append(near := tiles.nearest(pooled, at.cell, at.places, count))
+        near[TREND] -= trend[:, None]
+        kriged = _kriged(near, at, inputs["cell residual"], range_m, noise)
+        inputs |= {f"{side_m} m {name}": values for name, values in kriged}
+    guess = np.mean([inputs[f"{side_m} m kriged"] for side_m, *_ in KRIGINGS], axis=0)
+    return guess, inputs | dict(_tails(neighbours[0], guess))
 
 
 def _whole(survey: Survey, name: str, number: Ints, at: Located) -> Named:
@@ -67,29 +75,35 @@ def _whole(survey: Survey, name: str, number: Ints, at: Located) -> Named:
     yield f"{name} focus", np.where(count > 0, np.log(from_focus_m / 100 + 0.2), 0)
 
 
-def _kriged(survey: Survey, at: Located, trend: Floats) -> Named:
-    offset = survey.summaries["cell"][at.cell, 1]
+def _kriged(near: Floats, at: Located, offset: Floats, range_m: float, noise: float) -> Named:
     away_x, away_y = at.places[:, 2:3], at.places[:, 3:4]
-    for side_m, count, range_m, noise in KRIGINGS:
-        tiles, pooled = survey.tiles(side_m, by_cell=True)
-        near = tiles.nearest(pooled, at.cell, at.places, count)
-        weight, x, y = near[WEIGHT], near[X] / range_m, near[Y] / range_m
-        near[RESIDUAL] -= offset[:, None]
-        near[TREND] -= trend[:, None]
-        (residual, slope), variance, roughness = krige(
-            (x * away_x + y * away_y) / STRETCH,
-            (x * away_y - y * away_x) * STRETCH,
-            noise / (weight + 1 / NO_NEIGHBOUR) ** 1.4,
-            near[RESIDUAL:],
-        )
-        yield f"kriged {side_m} m", residual + offset
-        yield f"kriged {side_m} m, trend", 3 * slope
-        yield f"kriged {side_m} m, variance", np.log(variance) / 2
-        yield f"kriged {side_m} m, roughness", np.log(roughness / count + 0.05) / 2
-        yield f"kriged {side_m} m, nearest", near[RESIDUAL, :, 0] * (weight[:, 0] > 0) - residual
-        for name, rank in {"first": 0, "fourth": 3, "last": -1}.items():
-            gap = np.where(weight[:, rank] > 0, np.hypot(x[:, rank], y[:, rank]), 4)
-            yield f"kriged {side_m} m, {name} gap", np.log(gap + 0.03) / 2
+    weight, x, y = near[WEIGHT], near[X] / range_m, near[Y] / range_m
+    fields = np.stack([near[RESIDUAL] - offset[:, None], near[TREND]])
+    (residual, slope), variance, roughness = krige(
+        (x * away_x + y * away_y) / STRETCH,
+        (x * away_y - y * away_x) * STRETCH,
+        noise / (weight + LEAST_WEIGHT) ** 1.4,
+        fields,
+    )
+    yield "kriged", residual + offset
+    yield "trend", 3 * slope
+    yield "variance", np.log(variance) / 2
+    yield "roughness", np.log(roughness / weight.shape[1] + 0.05) / 2
+    yield "nearest", fields[0, :, 0] * (weight[:, 0] > 0) - residual
+    for name, rank in {"first": 0, "fourth": 3, "last": -1}.items():
+        gap = np.where(weight[:, rank] > 0, np.hypot(x[:, rank], y[:, rank]), 4)
+        yield f"{name} gap", np.log(gap + 0.03) / 2
+
+
+def _tails(near: Floats, guess: Floats) -> Named:
+    """Kriging is linear, so one neighbour in a deep fade drags it. These show when one has."""
+    apart = near[RESIDUAL] + near[TREND] - guess[:, None]
+    weight = (near[WEIGHT] > 0) / (np.hypot(near[X], near[Y]) + 1) ** 2
+    weight /= weight.sum(axis=1, keepdims=True) + LEAST_WEIGHT**2
+    yield "mean apart", 5 * (weight * apart).sum(axis=1)
+    yield "robustly apart", 3 * (weight * np.tanh(3 * apart)).sum(axis=1)
+    yield "scatter", 3 * (weight * np.abs(apart)).sum(axis=1)
+    yield "skew", (weight * apart * apart * apart).sum(axis=1).clip(-2, 2)
 
 
 def _around(survey: Survey, at: Located, trend: Floats, groups: Sequence[str]) -> Named:
