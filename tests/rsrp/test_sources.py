@@ -1,0 +1,115 @@
+"""Bad input is named with its rows, and is never trained on."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from ranflow.errors import InputError
+from ranflow.pipeline.validation import reasons
+from ranflow.readers.options import InputOptions
+from ranflow.rsrp.checks import RANGES, impossible, rules
+from ranflow.rsrp.points import local_crs, points_of
+from ranflow.rsrp.set_aside import in_words
+from ranflow.rsrp.sources import read_measurements
+from tests.rsrp.town import town
+
+CELLS = pd.DataFrame({"cell": ["A", "B"], "lon": [-34.9, -34.91], "lat": -8.07, "freq": 1800})
+ROWS = pd.DataFrame(
+    {"cell": ["A", "B"] * 5, "lon": -34.9, "lat": -8.06, "rsrp": -80.0 - np.arange(10)}
+)
+
+
+def read(*tables, limit=0.2):
+    return read_measurements(tables, InputOptions(), limit)
+
+
+@pytest.mark.parametrize(
+    ("change", "reason"),
+    [
+        ({"rsrp": 12}, "the RSRP is not in dBm"),
+        ({"rsrp": -200}, "the RSRP is not in dBm"),
+        ({"rsrp": np.nan}, "no RSRP"),
+        ({"lon": 0, "lat": 0}, "the position is 0, 0"),
+        ({"lon": np.nan}, "no position"),
+        ({"lon": -8.06, "lat": -34.9}, "longitude and latitude are swapped"),
+        ({"lon": 30, "lat": 114}, "swapped with the longitude"),
+        ({"cell": "C"}, "cell C is not in the cell table"),
+        ({"cell": None}, "no cell id"),
+        ({"freq": 700}, "on another band"),
+    ],
+)
+def test_a_bad_row_is_set_aside_with_its_line(change, reason, tmp_path):
+    rows = ROWS.assign(freq=1805.0)
+    rows.loc[3, list(change)] = list(change.values())
+    rows.to_csv(tmp_path / "drive.csv", index=False)
+    measured = read(tmp_path / "drive.csv", CELLS)
+    (said,) = in_words(measured.set_aside)
+    assert "drive.csv, line 5: " in said
+    assert reason in said
+    assert measured.rows["rsrp_dbm"].tolist() == ROWS["rsrp"].drop(3).tolist()
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"lon": [-3.49, -34.91]}, r"site of cell A is 3,46\d km away \(the data frame, line 1\)"),
+        ({"height": [30, -4]}, "height is not in metres from 0 to 700 in the data frame, line 2"),
+        ({"lon": 0, "lat": 0}, "site's position is 0, 0"),
+        ({"cell": "A"}, "listed again"),
+    ],
+)
+def test_a_bad_cell_table_stops_the_run(change, cause):
+    with pytest.raises(InputError, match=cause):
+        read(ROWS, CELLS.assign(**change))
+
+
+@pytest.mark.parametrize(
+    ("tables", "cause"),
+    [
+        ([ROWS], "no position in degrees"),
+        ([CELLS], "no column of RSRP"),
+        ([ROWS.assign(rsrp=np.nan), CELLS], "no RSRP"),
+        ([ROWS, CELLS, town(1)], "in metres, but those of"),
+        (
+            [one.rename(columns={"lon": "x", "lat": "y"}) for one in (ROWS, CELLS)],
+            "look like degrees",
+        ),
+    ],
+)
+def test_tables_that_do_not_fit_together(tables, cause, tmp_path):
+    paths = [tmp_path / f"{number}.csv" for number in range(len(tables))]
+    for table, path in zip(tables, paths, strict=True):
+        table.to_csv(path, index=False)
+    with pytest.raises(InputError, match=cause):
+        read(*paths)
+
+
+def test_a_cell_is_found_by_its_eci_its_name_or_its_bare_id():
+    cells = CELLS.assign(cell=["1", "2"], site="1000", cell_name=["North", "South"])
+    rows = ROWS[:4].assign(cell=["256001", "1000-2", "north", "2"])
+    assert read(rows, cells).rows["cell"].tolist() == ["1000-1", "1000-2"] * 2
+
+
+def test_a_copied_file_counts_once_and_a_path_loss_becomes_a_power():
+    losses = ROWS.drop(columns="rsrp").assign(path_loss=100.0 + np.arange(10))
+    measured = read(losses, losses, CELLS.assign(rs_power=20))
+    assert measured.rows["rsrp_dbm"].tolist() == ROWS["rsrp"].tolist()
+
+
+def test_degrees_become_true_metres_with_north_up():
+    rows = read(ROWS, CELLS).rows
+    link = points_of(rows, local_crs(rows)).iloc[0]
+    # A hundredth of a degree of latitude is 1,105.96 m there.
+    offset_m = [link["x_m"] - link["site_x_m"], link["y_m"] - link["site_y_m"]]
+    assert offset_m == pytest.approx([0, 1105.96], abs=0.05)
+
+
+def test_the_commands_and_great_expectations_find_the_same_rows():
+    rng = np.random.default_rng(0)
+    columns = {
+        name: rng.choice([low, high, np.nan, low - 1, np.inf], 300, p=[0.4, 0.4, 0.16, 0.02, 0.02])
+        for name, (low, high, _) in RANGES.items()
+    }
+    rows = pd.DataFrame(columns).assign(cell=pd.array(["A", None] + ["B"] * 298, dtype="str"))
+    assert 100 < len(impossible(rows)) < 250
+    pd.testing.assert_series_equal(impossible(rows), reasons(rows, rules(rows), "rows"))

@@ -1,0 +1,120 @@
+import shutil
+
+import pandas as pd
+import pytest
+
+from ranflow import rsrp
+from ranflow.errors import InputError
+from tests.poi import small
+from tests.rsrp.town import CELL_COLUMNS, town
+from tests.workspaces import Workspace
+
+QUICK = {
+    "rsrp.period": "day",
+    "rsrp.training_window.periods": 5,
+    "rsrp.compare.models": ["uma_calibrated"],
+}
+LEARNING = {"rsrp-reduce", "rsrp-search", "rsrp-train", "rsrp-compare"}
+
+
+def drop(workspace, day, change_db=0):
+    rows = town(15, 3, seed=day)[["cell", "x", "y", "rsrp", "building_m"]]
+    rows = rows.assign(time=f"2026-03-{day:02} 12:00", rsrp=rows["rsrp"] + change_db)
+    rows.to_csv(workspace / f"data/raw/mdt/{day}.csv", index=False)
+
+
+def list_cells(workspace):
+    cells = town(1, 3)[[*CELL_COLUMNS, "electrical_tilt_deg", "mechanical_tilt_deg"]]
+    cells.to_csv(workspace / "data/raw/cells/cells.csv", index=False)
+
+
+@pytest.fixture(scope="module")
+def six_days(tmp_path_factory):
+    workspace = Workspace.create(tmp_path_factory.mktemp("six days"))
+    workspace.set(QUICK)
+    list_cells(workspace)
+    for day in range(1, 7):
+        drop(workspace, day)
+    workspace.repro()
+    return workspace
+
+
+@pytest.fixture
+def trained(six_days, tmp_path):
+    return Workspace(shutil.copytree(six_days.root, tmp_path / "copy"))
+
+
+def test_a_first_run(six_days):
+    unseen = six_days.json("reports/rsrp/metrics.json")["unseen_periods"]
+    assert unseen["rows"] == 405
+    assert unseen["rmse_db"] < 0.6 * unseen["baseline_rmse_db"]
+    assert not six_days.json("reports/rsrp/drift/2026-03-06.json")["alert"]
+    table = pd.read_csv(six_days / "reports/rsrp/comparison.csv")
+    assert table.groupby("split")["model"].agg(set).tolist() == [{"uma_calibrated", "mean"}] * 4
+    assert "It beats the baseline so far" in (six_days / "reports/index.html").read_text()
+
+    stored = rsrp.Predictor.load(six_days / "models/rsrp/train")
+    made = stored.predict(six_days / "data/raw/mdt/6.csv")
+    written = pd.read_parquet(six_days / "data/predicted/rsrp/periods/2026-03-06.parquet")
+    assert made["predicted_dbm"].tolist() == written["predicted_dbm"].tolist()
+
+
+def test_a_new_period_does_not_retrain_and_a_worse_one_alerts(trained):
+    drop(trained, 7, change_db=-8)
+    assert not LEARNING & set(trained.repro())
+    report = trained.json("reports/rsrp/drift/2026-03-07.json")
+    assert {"network worse", "model error rose"} <= {one["kind"] for one in report["findings"]}
+
+
+def test_new_measurements_of_one_cell_trace_only_the_cells_that_they_touch(trained, capsys):
+    rows = town(15, 3, seed=99)[["cell", "x", "y", "rsrp"]].assign(time="2026-03-02 12:00")
+    rows[rows["cell"] == "T04a"].to_csv(trained / "data/raw/mdt/late.csv", index=False)
+    trained.repro("rsrp-features")
+    assert "1 of 27 cells are new or have changed" in capsys.readouterr().out
+
+    links = trained.outputs()["data/features/rsrp/links.parquet"]
+    for folder in (".ranflow/cache", ".dvc/cache", "data/features"):
+        shutil.rmtree(trained / folder)
+    trained.repro("rsrp-features")
+    assert trained.outputs()["data/features/rsrp/links.parquet"] == links
+
+
+def test_the_search_stage_feeds_an_elman_network(trained):
+    trained.set({"rsrp.model": "improved_ga_elman", "rsrp.search.generations": 5})
+    assert trained.repro("rsrp-train") == ["rsrp-search", "rsrp-train"]
+    assert len(pd.read_csv(trained / "reports/rsrp/plots/search.csv")) == 6
+    assert trained.json("models/rsrp/train/manifest.json")["model"] == "improved_ga_elman"
+
+
+def test_bad_rows_are_listed_and_too_many_stop_the_run(trained):
+    path = trained / "data/raw/mdt/6.csv"
+    rows = pd.read_csv(path)
+    rows.loc[0, "rsrp"], rows.loc[1, "cell"] = 99, "=X"
+    rows.to_csv(path, index=False)
+    trained.repro("rsrp-validate")
+    listed = pd.read_csv(trained / "reports/rsrp/set_aside.csv").set_index("line")["reason"]
+    assert listed.to_dict() == {
+        2: "the RSRP is not in dBm from -156 to -31",
+        3: "cell =X is not in the cell table",
+    }
+    rows.assign(cell="X").to_csv(path, index=False)
+    with pytest.raises(InputError, match=r"6\.csv, lines 3, 4, .* cell X is not in the cell table"):
+        trained.repro("rsrp-validate")
+
+
+@pytest.mark.slow
+def test_an_untimed_table_trains_beside_the_poi_tracks_counters(workspace):
+    workspace.set(small.QUICK | QUICK | {"rsrp.model": "cost231_calibrated"})
+    small.drop(workspace, 2, small.day(2))
+    town(10, 2).to_csv(workspace / "data/raw/mdt/joined.csv", index=False)
+    workspace.repro()
+    assert workspace.json("reports/rsrp/metrics.json")["rows"] == 120
+    assert workspace.json("reports/poi/validation.json")["samples"] == 0
+
+
+@pytest.mark.slow
+def test_samples_that_this_track_cannot_use_are_no_error(workspace):
+    drop(workspace, 1)
+    workspace.repro()
+    assert "need a cell table" in workspace.json("reports/rsrp/metrics.json")["status"]
+    assert "need a cell table" in (workspace / "reports/index.html").read_text()
