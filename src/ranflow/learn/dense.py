@@ -34,7 +34,8 @@ def fit_network(
     """Adam at its usual rate of 0.001, on the squared error. Standardise `x` and `y` first."""
     from ranflow.learn.descent import Schedule, descend
 
-    rng, start = np.random.default_rng(seed), {}
+    rng = np.random.default_rng(seed)
+    start: Arrays = {}
     for depth, sizes in enumerate(pairwise([x.shape[1], *hidden, 1])):
         start |= random_layer(str(depth), *sizes, rng)
 

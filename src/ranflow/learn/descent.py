@@ -48,24 +48,26 @@ def descend(
         name: torch.tensor(values, dtype=torch.float32, device=device, requires_grad=True)
         for name, values in start.items()
     }
-    tensors = [torch.from_numpy(np.require(array, requirements="CW")).to(device) for array in data]
+    tensors = [
+        torch.from_numpy(np.require(array, requirements=["C", "W"])).to(device) for array in data
+    ]
     batches = -(-len(rows) // schedule.batch)
     steps = schedule.epochs * batches
     # torch.optim's classes import the compiler on first use, which takes longer than most fits.
-    tensors_of = list(weights.values())
-    means, squares = ([torch.zeros_like(one) for one in tensors_of] for _ in range(2))
-    counts = [torch.zeros((), device=device) for _ in tensors_of]
+    learned = list(weights.values())
+    means, squares = ([torch.zeros_like(one) for one in learned] for _ in range(2))
+    counts = [torch.zeros((), device=device) for _ in learned]
     with one_thread():
         for step in range(steps):
             if not step % batches:
                 order = torch.from_numpy(rng.permutation(rows)).to(device).tensor_split(batches)
             batch = [one.index_select(0, order[step % batches]).float() for one in tensors]
-            slopes = torch.autograd.grad(loss(weights, *batch), tensors_of)
+            slopes = torch.autograd.grad(loss(weights, *batch), learned)
             done = (step + 0.5) / steps
             share = min(10 * done, (1 - done) / 0.9) if schedule.annealed else 1
             with torch.no_grad():
                 adamw(
-                    tensors_of,
+                    learned,
                     [slope.contiguous() for slope in slopes],
                     means,
                     squares,

@@ -33,7 +33,8 @@ def tree_arrays(trees: Sequence["DecisionTreeRegressor"]) -> Arrays:
 
 def boosted_arrays(dumps: Sequence[Mapping[str, Any]]) -> Arrays:
     """In the same form, all the trees of LightGBM's `dump_model`. No input may be missing."""
-    roots, nodes = [], []
+    roots: list[int] = []
+    nodes: list[list[Any]] = []
 
     def add(node: Mapping[str, Any]) -> int:
         nodes.append([LEAF, LEAF, node.get("split_feature", 0), node.get("leaf_value")])

@@ -84,7 +84,8 @@ def _numbers(columns: Columns) -> pd.DataFrame:
         frame[DEGREES] = positions(columns)
     stated = at_site(DEGREES if crs in IN_DEGREES else METRES)
     if crs and set(stated) <= set(frame):
-        frame[at_site(DEGREES)] = np.column_stack(to_wgs84(*frame[stated].to_numpy().T, crs))
+        x, y = frame[stated].to_numpy().T
+        frame[at_site(DEGREES)] = np.column_stack(to_wgs84(x, y, crs))
     others = columns.numbers([*ANTENNA, *PIXEL, *at_site(PIXEL), "path_loss_db"])
     return pd.concat([frame, _single(others)], axis=1)
 

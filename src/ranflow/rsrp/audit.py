@@ -94,11 +94,11 @@ def _findings(cells: pd.DataFrame) -> Iterator[tuple[str, str, str]]:
     turned = cells[
         ~cells["misplaced"]
         & (cells["measurements"] >= LEAST_ROWS)
-        & (wrapped_deg(cells["signal_deg"] - cells["azimuth_deg"]).abs() > WRONG_DEG)
+        & (np.abs(wrapped_deg(cells["signal_deg"] - cells["azimuth_deg"])) > WRONG_DEG)
         & (cells["focus"] > LEAST_FOCUS)
         & (cells["ahead_share"] < MOST_AHEAD_SHARE)
     ]
-    partners = {}
+    partners: dict[str, str] = {}
     for _, sectors in turned.groupby(["site", "frequency_mhz"], dropna=False):
         for one, other in combinations(sectors.itertuples(), 2):
             crossed = [one.signal_deg - other.azimuth_deg, other.signal_deg - one.azimuth_deg]

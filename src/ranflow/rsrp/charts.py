@@ -20,11 +20,11 @@ def maps(title: str, points: pd.DataFrame, predicted_dbm: Floats) -> list[Chart]
     edges = [
         np.arange(start, end + side_m + 1, side_m) for start, end in zip(low, high, strict=True)
     ]
-    counts = np.histogram2d(*at_m.T, edges)[0]
+    counts = np.histogramdd(at_m, edges)[0]
     east_km, north_km = (((edge[:-1] + side_m / 2) / 1000).round(4) for edge in edges)
 
     def chart(name: str, values: Floats, unit: str, **colours: object) -> Chart:
-        means = np.histogram2d(*at_m.T, edges, weights=values)[0] / np.where(counts, counts, np.nan)
+        means = np.histogramdd(at_m, edges, weights=values)[0] / np.where(counts, counts, np.nan)
         trace = {"type": "heatmap", "x": east_km, "y": north_km, "z": means.T.round(1), **colours}
         return Chart(
             f"{title}: {name}",

@@ -52,10 +52,10 @@ class Default:
         each = min(len(links), int(np.clip(len(links) // 4, *REHEARSED_ROWS)))
         lessons: dict[str, list[tuple[Ints, Ints, Floats, Floats]]] = {name: [] for name in EXPERTS}
         for hidden, rows in rehearsals(at_m, survey.cell, site, each, rng):
-            for name, chunk, *lesson in _by_expert(
+            for name, chunk, case, base, x in _by_expert(
                 fitted, survey.hiding(hidden), links.iloc[rows], lambda _, *inputs: inputs
             ):
-                lessons[name].append((rows[chunk], *lesson))
+                lessons[name].append((rows[chunk], case, base, x))
 
         # With whole sites in a fold, a member is scored on cells that it has never seen.
         group = site if site.max() >= LEAST_SITES_TO_FOLD else blocks(at_m, BLOCK_M)

@@ -66,5 +66,5 @@ def _derived(points: pd.DataFrame, ground: Ground | None) -> list[Floats]:
     if ground is None:
         return angles + [np.zeros_like(distance_m)] * len(obstacles.COLUMNS)
     frequency_mhz = points["frequency_mhz"].to_numpy(float, copy=True)
-    met = obstacles.obstacles(ground, *map(np.ascontiguousarray, (tx, rx)), frequency_mhz)
+    met = obstacles.obstacles(ground, tx.copy("C"), rx.copy("C"), frequency_mhz)
     return [*angles, *met.T]

@@ -30,7 +30,8 @@ class Scope:
     def of(cls, links: pd.DataFrame, sound: Bools) -> Self:
         return cls(
             sorted(links["frequency_mhz"].round().unique().tolist()),
-            *(links[name].agg(["min", "max"]).tolist() for name in ("height_m", "power_dbm")),
+            links["height_m"].agg(["min", "max"]).tolist(),
+            links["power_dbm"].agg(["min", "max"]).tolist(),
             MARGIN * float(links["distance_m"][sound].quantile(REACH_SHARE)),
             MARGIN * float(links["distance_m"].quantile(REACH_SHARE)),
             [name for bit, name in enumerate(ANTENNA) if not _blank(links, bit).any()],

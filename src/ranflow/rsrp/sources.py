@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import TypeAlias
 
 import pandas as pd
 
@@ -30,7 +31,7 @@ from ranflow.rsrp.joining import (
 from ranflow.rsrp.points import axes_of
 from ranflow.rsrp.set_aside import in_words, stop_if_too_many
 
-Source = str | PathLike[str] | pd.DataFrame
+Source: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,15 @@ from typing import Any
 import pandas as pd
 
 from ranflow.pipeline.files import read_json
-from ranflow.report.sections import Answer, Link, Listing, TrackSection, drift_answer, drift_listing
+from ranflow.report.sections import (
+    Answer,
+    Link,
+    Listing,
+    Tone,
+    TrackSection,
+    drift_answer,
+    drift_listing,
+)
 from ranflow.rsrp import paths
 
 TITLE = "Received power"
@@ -37,7 +45,7 @@ def _arrival() -> Answer:
     reasons = pd.read_csv(paths.SET_ASIDE, usecols=["reason"], dtype="str")["reason"].value_counts()
     details = [f"{count:,} rows set aside: {reason}" for reason, count in reasons.head(3).items()]
     said = f"{counts['rows']:,} usable, {counts['set_aside_rows']:,} set aside"
-    tone = "warn" if details or notes else "good"
+    tone: Tone = "warn" if details or notes else "good"
     return Answer("Did the measurements arrive whole?", said, tone, details + notes)
 
 

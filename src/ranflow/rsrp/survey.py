@@ -19,6 +19,7 @@ MOVED_M = 50
 UNIT_DB = 10.0
 # A mean over few measurements is pulled towards 0 as if by this many more.
 PRIOR_ROWS = 20
+STORED = ("origin_m", "masts_m", "cell", "measured")
 
 
 @dataclass(frozen=True)
@@ -96,7 +97,8 @@ class Survey:
         terms += [heat * pooled[:, X], heat * pooled[:, Y], heat]
         summaries = {}
         for name, owner in {"cell": np.arange(len(self.site_of)), "site": self.site_of}.items():
-            sums = np.stack([np.bincount(owner[tiles.cells], one, owner[-1] + 1) for one in terms])
+            whose = owner[tiles.cells]
+            sums = np.array([np.bincount(whose, one, owner[-1] + 1) for one in terms], float)
             sums[1:3] /= sums[0] + PRIOR_ROWS
             sums[3:5] /= sums[5].clip(1e-9)
             summaries[name] = sums[:5].T.astype(np.float32)
@@ -134,11 +136,11 @@ class Survey:
         return tiles.nearest(pooled, at.cell, at.places, 1, distance_m / side_m)[WEIGHT, :, 0] > 0
 
     def to_arrays(self) -> Arrays:
-        arrays = {name: getattr(self, name) for name in ("origin_m", "masts_m", "cell", "measured")}
+        arrays = {name: getattr(self, name) for name in STORED}
         return arrays | {"names": np.frombuffer("\0".join(self.names).encode(), np.uint8)}
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
         names = pd.Index(arrays["names"].tobytes().decode().split("\0"), dtype="str")
-        stored = (arrays[name] for name in ("origin_m", "masts_m", "cell", "measured"))
-        return cls(names, *stored, np.ones(len(arrays["cell"]), dtype=bool), {})
+        origin_m, masts_m, cell, measured = (arrays[name] for name in STORED)
+        return cls(names, origin_m, masts_m, cell, measured, np.ones(len(cell), dtype=bool), {})
