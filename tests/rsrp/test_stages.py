@@ -30,8 +30,8 @@ def list_cells(workspace):
 
 @pytest.fixture(scope="module")
 def six_days(tmp_path_factory):
-    workspace = Workspace.create(tmp_path_factory.mktemp("six days"))
-    workspace.set(QUICK)
+    workspace = Workspace.create(tmp_path_factory.mktemp("measured days"))
+    workspace.keep_only("rsrp").set(QUICK)
     list_cells(workspace)
     for day in range(1, 7):
         drop(workspace, day)
@@ -114,7 +114,7 @@ def test_an_untimed_table_trains_beside_the_poi_tracks_counters(workspace):
 
 @pytest.mark.slow
 def test_samples_that_this_track_cannot_use_are_no_error(workspace):
-    drop(workspace, 1)
+    drop(workspace.keep_only("rsrp"), 1)
     workspace.repro()
     assert "need a cell table" in workspace.json("reports/rsrp/metrics.json")["status"]
     assert "need a cell table" in (workspace / "reports/index.html").read_text()

@@ -5,16 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from ranflow.pipeline.drift_summary import drift_answer, drift_listing, read_reports
 from ranflow.pipeline.files import read_json
-from ranflow.report.sections import (
-    Answer,
-    Link,
-    Listing,
-    Tone,
-    TrackSection,
-    drift_answer,
-    drift_listing,
-)
+from ranflow.report.sections import Answer, Link, Listing, Tone, TrackSection
 from ranflow.rsrp import paths
 
 TITLE = "Received power"
@@ -30,7 +23,7 @@ def section() -> TrackSection:
     if "model" not in metrics:
         return TrackSection(TITLE, answers=[Answer(metrics["status"], "No data")])
     findings = pd.read_csv(paths.AUDIT, dtype="str")
-    drift = [read_json(path) for path in sorted(paths.DRIFT.glob("*.json"), reverse=True)]
+    drift = read_reports(paths.DRIFT)
     return TrackSection(
         TITLE,
         metrics["simulated"],
