@@ -63,7 +63,7 @@ def test_a_new_period_does_not_retrain_and_a_worse_one_alerts(trained):
     drop(trained, 7, change_db=-8)
     assert not LEARNING & set(trained.repro())
     report = trained.json("reports/rsrp/drift/2026-03-07.json")
-    assert {"network worse", "model error rose"} <= {one["kind"] for one in report["findings"]}
+    assert {"network worse", "model stale"} <= {one["kind"] for one in report["findings"]}
 
 
 def test_new_measurements_of_one_cell_trace_only_the_cells_that_they_touch(trained, capsys):

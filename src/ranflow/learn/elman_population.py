@@ -7,11 +7,10 @@ from numba import float32, njit, prange
 
 from ranflow.arrays import Bools, Floats
 from ranflow.learn.elman import Shape, outputs
-from ranflow.learn.fast_math import FAST_MATH, tanh
+from ranflow.learn.fast_math import FAST_MATH, aligned_zeros, tanh
 from ranflow.learn.genetic import Errors, Population
+from ranflow.learn.mlp_population import BLOCK, weigh
 
-# Rows lie along the vector lanes, in blocks whose activations stay in the first-level cache.
-BLOCK = 256
 # Networks that one thread takes through each block in turn.
 TEAM = 20
 TORCH_VALUES = 2**27
@@ -85,50 +84,52 @@ def raced(scorer: Scorer, shape: Shape, x: Floats, y: Floats) -> Errors:
 
 @njit(inline="always")
 def _compact(genes: Floats, live: Bools, inputs: int) -> tuple[Floats, Floats, Floats]:
-    """The live neurons' weights at the first step and at later ones, and the output's."""
+    """The live neurons' weights at the first step and at later ones, and the output's.
+
+    Each neuron's bias follows its weights, as `weigh` expects.
+    """
     on, width = np.flatnonzero(live), inputs + 1 + len(live)
-    weights = np.empty((len(on), inputs + 1 + len(on)), np.float32)
-    output = np.empty(len(on) + 1, np.float32)
+    first = np.empty((len(on), inputs + 1), np.float32)
+    later = np.empty((len(on), inputs + len(on) + 1), np.float32)
+    output, half = np.empty(len(on) + 1, np.float32), float32(0.5)
     for j in range(len(on)):
-        for i in range(weights.shape[1]):
-            weights[j, i] = genes[
-                on[j] * width + (i if i <= inputs else inputs + 1 + on[i - inputs - 1])
-            ]
-        output[j] = genes[len(live) * width + on[j]]
+        at = on[j] * width
+        for i in range(inputs + 1):
+            first[j, i] = later[j, i] = half * genes[at + i]  # sigmoid(a) = (1 + tanh(a / 2)) / 2
+        for i in range(len(on)):
+            later[j, inputs + i] = half * genes[at + inputs + 1 + on[i]]
+        later[j, -1], output[j] = first[j, -1], genes[len(live) * width + on[j]]
     output[-1] = genes[-1]
-    weights *= float32(0.5)  # sigmoid(a) = (1 + tanh(a / 2)) / 2
-    return weights[:, : inputs + 1].copy(), weights, output
+    return first, later, output
 
 
 @njit(fastmath=FAST_MATH, error_model="numpy", cache=True)
 def _team_errors(genes: Floats, live: Bools, inputs: Floats, targets: Floats, rows: int) -> Floats:
     steps, width, hidden = inputs.shape[1], inputs.shape[2], live.shape[1]
     networks = [_compact(genes[i], live[i], width) for i in range(len(genes))]
-    # What each step's neurons see: the inputs, a one for the bias, and the last state.
-    seen = np.ones((steps + 1, width + 1 + hidden, BLOCK), np.float32)
-    drives, misses = np.empty((hidden, BLOCK), np.float32), np.empty(BLOCK, np.float32)
-    errors = np.zeros(len(genes))
+    # What each step's neurons see: the inputs, then the last state.
+    seen = aligned_zeros((steps + 1) * (width + hidden), BLOCK).reshape(steps + 1, -1, BLOCK)
+    drive, errors = aligned_zeros(1, BLOCK)[0], np.zeros(len(genes))
     for block in range(len(inputs)):
         for step in range(steps):
             _copy(inputs[block, step].ravel(), seen[step].ravel())
         for i, (first, later, output) in enumerate(networks):
-            count = len(first)
-            for step in range(steps if count else 0):
+            count, target = len(first), targets[block]
+            for step in range(steps):
                 weights = later if step else first
-                np.dot(weights, seen[step, : weights.shape[1]], drives[:count])
-                drive, state = drives.ravel(), seen[step + 1, width + 1 :].ravel()
-                for r in range(count * BLOCK):
-                    state[r] = float32(0.5) + float32(0.5) * tanh(drive[r])
-            bias, target = output[-1], targets[block]
-            for r in range(BLOCK):
-                misses[r] = bias - target[r]
-            for j in range(count):
-                weight, state = output[j], seen[steps, width + 1 + j]
-                for r in range(BLOCK):
-                    misses[r] += weight * state[r]
+                flat, below = weights.ravel(), seen[step, : weights.shape[1] - 1]
+                for j in range(count):
+                    weigh(flat, j * weights.shape[1], below, drive)
+                    state = seen[step + 1, width + j]
+                    for r in range(BLOCK):
+                        state[r] = float32(0.5) + float32(0.5) * tanh(drive[r])
+            if count:
+                weigh(output, 0, seen[steps, width : width + count], drive)
+            else:
+                drive[:] = output[0]
             error = float32(0)
             for r in range(min(BLOCK, rows - block * BLOCK)):
-                error += abs(misses[r])
+                error += abs(drive[r] - target[r])
             errors[i] += error
     return errors
 

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from ranflow.errors import NoDataError
+from ranflow.errors import InputError, NoDataError
 from ranflow.pipeline import store
 from ranflow.pipeline.cache import Members, unbuilt
 from ranflow.pipeline.files import write_json
@@ -19,7 +19,7 @@ from ranflow.pipeline.periods import choose, event_in, spans
 from ranflow.pipeline.raw import RAW, all_simulated, files_in
 from ranflow.pipeline.stage import Stage
 from ranflow.readers.measurements import RASTER_SUFFIXES
-from ranflow.readers.rasters import is_simulated
+from ranflow.readers.rasters import is_simulated, layer_of
 from ranflow.rsrp import paths
 from ranflow.rsrp.cells import cells_in
 from ranflow.rsrp.ground import Ground
@@ -38,7 +38,7 @@ def run(stage: Stage, params: RsrpParams) -> None:
     rows = measurements(periods)
     crs = local_crs(rows)
     points = points_of(rows, crs)
-    ground = ground_of(points, _rasters(simulated=validated["simulated"]), crs)
+    ground = ground_of(points, _rasters(stage, simulated=validated["simulated"]), crs)
     notes = what_is_missing(points) + what_the_map_lacks(points, ground)
     for note in notes:
         stage.say(note)
@@ -62,8 +62,15 @@ def _window(stage: Stage, params: RsrpParams, periods: list[str]) -> list[str]:
     return untimed + window.periods
 
 
-def _rasters(*, simulated: bool) -> list[Path]:
-    rasters = [path for path in files_in(RAW / "maps") if path.suffix.lower() in RASTER_SUFFIXES]
+def _rasters(stage: Stage, *, simulated: bool) -> list[Path]:
+    rasters = []
+    for path in files_in(RAW / "maps"):
+        if path.suffix.lower() in RASTER_SUFFIXES:
+            try:
+                layer_of(path)
+                rasters.append(path)
+            except InputError as unnamed:  # it may be another track's
+                stage.say(f"passed over {unnamed}")
     all_simulated({str(RAW / "mdt"): simulated} | {str(one): is_simulated(one) for one in rasters})
     return rasters
 

@@ -23,6 +23,7 @@ from ranflow.pipeline.stage import Stage
 from ranflow.pipeline.validation import columns_of, present, reasons, users_rule
 from ranflow.readers.measurements import MEASURED, link_tables, read_antennas, read_links
 from ranflow.readers.options import InputOptions
+from ranflow.readers.tables import TABLE_SUFFIXES
 from ranflow.rsrp import paths
 from ranflow.rsrp.cells import KEY, cell_table
 from ranflow.rsrp.checks import rules, with_offsets
@@ -43,7 +44,7 @@ def run(stage: Stage, params: RsrpParams) -> None:
     files = check_files(stage, RAW / "mdt", check, (options, settings.expectations), params.period)
     if not (files := [file for file in files if set(MEASURED) & set(file.columns) and file.rows]):
         raise NoDataError(f"no file in {RAW / 'mdt'} has both positions and RSRP or path loss")
-    tables = files_in(RAW / "cells")
+    tables = [path for path in files_in(RAW / "cells") if path.suffix.lower() in TABLE_SUFFIXES]
     if not tables and not any({"site_x_m", "site_longitude"} & set(one.columns) for one in files):
         raise NoDataError(f"the measurements need a cell table in {RAW / 'cells'}")
     stop_if_mixed_axes({file.path: axes_of(file.columns) for file in files})
