@@ -165,6 +165,97 @@ stages:
     params: [.ranflow/code.json: [channel-plot]]
     outs: [reports/channel/pages]
 
+  rsrp-validate:
+    desc: Check new measurements with Great Expectations, and join them to the cell table.
+    cmd: ranflow stage rsrp-validate
+    deps: [data/raw/mdt, data/raw/cells]
+    params: [input, rsrp.period, rsrp.validation, .ranflow/code.json: [rsrp-validate]]
+    outs:
+      - data/validated/rsrp/index.json
+      - data/validated/rsrp/periods
+      - reports/rsrp/set_aside.csv
+    metrics:
+      - reports/rsrp/validation.json: {cache: false}
+
+  rsrp-audit:
+    desc: Hold the cell table against the latest measurements.
+    cmd: ranflow stage rsrp-audit
+    deps: [data/validated/rsrp]
+    params: [rsrp.audit, .ranflow/code.json: [rsrp-audit]]
+    outs: [reports/rsrp/audit.csv]
+
+  rsrp-features:
+    desc: Geometry and obstacles for the training window's links.
+    cmd: ranflow stage rsrp-features
+    deps: [data/validated/rsrp, data/raw/maps]
+    params: [calendar, rsrp.period, rsrp.training_window, .ranflow/code.json: [rsrp-features]]
+    outs:
+      - data/features/rsrp/index.json
+      - data/features/rsrp/links.parquet
+      - data/features/rsrp/cells.parquet
+      - data/features/rsrp/map
+
+  rsrp-reduce:
+    desc: The variance filter, then Pearson's r or kernel PCA.
+    cmd: ranflow stage rsrp-reduce
+    deps: [data/features/rsrp]
+    params: [seed, rsrp.weak_dbm, rsrp.reduce, .ranflow/code.json: [rsrp-reduce]]
+    outs:
+      - models/rsrp/reduce
+      - reports/rsrp/features.csv
+      - reports/rsrp/features.html
+      - reports/rsrp/plotly.min.js
+
+  rsrp-search:
+    desc: Genetic search, for the GA-Elman networks.
+    cmd: ranflow stage rsrp-search
+    deps: [data/features/rsrp]
+    params:
+      [seed, rsrp.model, rsrp.preset, rsrp.device, rsrp.search, .ranflow/code.json: [rsrp-search]]
+    outs: [models/rsrp/search, reports/rsrp/plots/search.csv]
+
+  rsrp-train:
+    desc: The model, and its error bars for each case.
+    cmd: ranflow stage rsrp-train
+    deps: [data/features/rsrp, models/rsrp/reduce, models/rsrp/search]
+    params:
+      [seed, input, rsrp.model, rsrp.preset, rsrp.device, rsrp.weak_dbm, rsrp.interval, rsrp.train,
+       .ranflow/code.json: [rsrp-train]]
+    outs: [models/rsrp/train]
+
+  rsrp-compare:
+    desc: Every model under the four splits, the ablation, and maps of the error.
+    cmd: ranflow stage rsrp-compare
+    deps: [data/features/rsrp]
+    params:
+      [seed, rsrp.preset, rsrp.device, rsrp.weak_dbm, rsrp.interval, rsrp.reduce, rsrp.search,
+       rsrp.train, rsrp.compare, .ranflow/code.json: [rsrp-compare]]
+    outs:
+      - reports/rsrp/comparison.csv
+      - reports/rsrp/confusion.csv
+      - reports/rsrp/ablation.csv
+      - reports/rsrp/maps.html
+
+  rsrp-predict:
+    desc: Each later period's measurements as predicted, and the record against the baseline.
+    cmd: ranflow stage rsrp-predict
+    deps: [data/validated/rsrp, data/features/rsrp, models/rsrp/train]
+    params: [.ranflow/code.json: [rsrp-predict]]
+    outs:
+      - data/predicted/rsrp/index.json
+      - data/predicted/rsrp/periods
+      - reports/rsrp/latest.html
+      - reports/rsrp/plots/error.csv
+    metrics:
+      - reports/rsrp/metrics.json: {cache: false}
+
+  rsrp-drift:
+    desc: An Evidently report and a verdict for each period after training.
+    cmd: ranflow stage rsrp-drift
+    deps: [data/predicted/rsrp]
+    params: [calendar, drift, .ranflow/code.json: [rsrp-drift]]
+    outs: [reports/rsrp/drift]
+
   report:
     desc: The front page.
     cmd: ranflow stage report
@@ -180,6 +271,13 @@ stages:
       - reports/channel/metrics.json
       - reports/channel/drift
       - reports/channel/pages
+      - data/features/rsrp/index.json
+      - reports/rsrp/validation.json
+      - reports/rsrp/set_aside.csv
+      - reports/rsrp/audit.csv
+      - reports/rsrp/comparison.csv
+      - reports/rsrp/metrics.json
+      - reports/rsrp/drift
     params: [.ranflow/code.json: [report]]
     outs: [reports/index.html]
 
@@ -208,3 +306,11 @@ plots:
       x: horizon
       y: {reports/channel/plots/horizon.csv: [auto, ga_lssvm, ar]}
       y_label: median RMSE, relative to the last value's
+  - RSRP genetic search:
+      x: generation
+      y: {reports/rsrp/plots/search.csv: [best, validation]}
+      y_label: MAE (dB)
+  - RSRP error:
+      x: period
+      y: {reports/rsrp/plots/error.csv: [rmse_db, baseline_rmse_db]}
+      y_label: RMSE (dB)

@@ -150,3 +150,44 @@ channel:
     model: auto  # or ga_lssvm, grid_lssvm, bp, ar, smoothing, last_value
     horizon: 10
     coverage: 0.9
+
+rsrp:  # docs/rsrp.md explains these
+  period: week  # or day
+  model: default
+  preset: default  # or published
+  device: auto
+  weak_dbm: -103
+  interval: 0.9
+  validation:
+    max_set_aside_share: 0.2
+    expectations: []
+  training_window: {start: null, end: null, periods: null}
+  audit:
+    periods: 4
+
+  # These three are for the published models.
+  reduce:
+    method: pearson  # or kpca
+    min_variance: 0.01
+    keep: 10
+    variance: 0.9
+    gamma: null
+  search:
+    population: 50
+    generations: 60
+    crossover: 0.35
+    mutation: 0.09
+    adaptive: true
+    rows: 8192
+    neuron_penalty: 0
+  train:
+    epochs: 10
+    batch: 256
+    trees: 30
+    min_leaf_rows: 5
+
+  compare:
+    models: all
+    splits: [row, block, cell, site]
+    folds: 1
+    max_rows: 5000  # a random sample; null for all

@@ -19,7 +19,7 @@ def main(wanted: list[str]) -> None:
     rows = {row["name"]: row for row in read_json(RESULTS)} if RESULTS.exists() and wanted else {}
     modules = [one.name for one in iter_modules([str(ROOT / "benchmarks")]) if one.name[0] != "_"]
     for module in modules:
-        for name, bench in vars(import_module(f"benchmarks.{module}")).items():
+        for name, bench in list(vars(import_module(f"benchmarks.{module}")).items()):
             if not name.startswith("bench_"):
                 continue
             if wanted and not any(word in f"{module}.{name}" for word in wanted):

@@ -21,3 +21,7 @@ class StageError(RuntimeError):
 
 class BadInputError(StageError):
     """A stage refused a file or a param, and will again until that is mended."""
+
+
+class NoDataError(Exception):
+    """A stage has nothing to work on yet, which is no mistake. The message says what it lacks."""

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ranflow import __version__
-from ranflow.cli import channel, inspect, retraining, workspace
+from ranflow.cli import channel, inspect, retraining, rsrp, workspace
 from ranflow.errors import BadInputError, InputError, StageError
 
 MISTAKES = (
@@ -30,6 +30,7 @@ app.command()(inspect.scrub)
 app.command()(retraining.retrain)
 app.command()(retraining.rollback)
 app.command()(workspace.stage)
+app.add_typer(rsrp.app, name="rsrp")
 app.add_typer(channel.app, name="channel")
 
 

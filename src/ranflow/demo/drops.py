@@ -4,7 +4,7 @@
 """
 
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from ranflow.demo.city import build_city
 from ranflow.demo.exports import Files, city_files, week_files
 from ranflow.demo.faults import plant_faults
 from ranflow.demo.radio_links import build_links
+from ranflow.demo.table_faults import misreported, table_faults
 from ranflow.demo.traffic import monday_of, simulate_week
 from ranflow.errors import InputError
 from ranflow.pipeline.files import read_json, write_bytes, write_json
@@ -28,6 +29,7 @@ class Record:
     scale: float
     weeks: int = 0
     faults: list[dict[str, Any]] = field(default_factory=list)
+    table_faults: dict[str, list[str]] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
     format: int = 1
 
@@ -43,6 +45,7 @@ def add_weeks(raw: Path, record: Record, weeks: int, on_week: Callable[[str], No
     links = build_links(city)
     faults = plant_faults(city, links)
     record.faults = [asdict(one) | {"first_period": _period(one.first_week)} for one in faults]
+    record.table_faults = table_faults(city)
 
     def write(files: Files) -> None:
         for name, data in files:
@@ -53,7 +56,8 @@ def add_weeks(raw: Path, record: Record, weeks: int, on_week: Callable[[str], No
     if not record.weeks:
         write(city_files(city))
     for week in range(record.weeks, record.weeks + weeks):
-        write(week_files(_period(week), simulate_week(city, links, faults, week)))
+        made = simulate_week(city, links, faults, week)
+        write(week_files(_period(week), replace(made, cells=misreported(city, made.cells))))
         record.weeks = week + 1
         write_json(raw / RECORD, asdict(record))
         on_week(_period(week))

@@ -4,14 +4,23 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from ranflow.learn.genetic_elman import GeneticElmanRegressor
     from ranflow.learn.genetic_lssvr import LSSVR, GeneticLSSVR, GridLSSVR
     from ranflow.learn.genetic_mlp import GeneticMLPClassifier
     from ranflow.learn.kernel_pca import KernelPCA
 
-__all__ = ["LSSVR", "GeneticLSSVR", "GeneticMLPClassifier", "GridLSSVR", "KernelPCA"]
+__all__ = [
+    "LSSVR",
+    "GeneticElmanRegressor",
+    "GeneticLSSVR",
+    "GeneticMLPClassifier",
+    "GridLSSVR",
+    "KernelPCA",
+]
 
 # Loaded on first use, so that a stage which needs one estimator does not import the others.
 _MODULES = {
+    "GeneticElmanRegressor": "genetic_elman",
     "GeneticMLPClassifier": "genetic_mlp",
     "KernelPCA": "kernel_pca",
     **dict.fromkeys(["GeneticLSSVR", "GridLSSVR", "LSSVR"], "genetic_lssvr"),

@@ -32,7 +32,7 @@ def _blocked(rows: Floats) -> Floats:
 
 
 @njit(inline="always")
-def _neuron(genes: Floats, at: int, below: Floats, out: Floats) -> None:
+def weigh(genes: Floats, at: int, below: Floats, out: Floats) -> None:
     """Weigh the rows of `below`, six to a pass over `out` to save loads and stores."""
     count, zero = len(below), float32(0)
     last = count - 1
@@ -60,14 +60,14 @@ def _squared_error(genes: Floats, inputs: Floats, targets: Floats, neurons: int)
     for block in range(len(inputs)):
         for j in range(neurons):
             out = hidden[j]
-            _neuron(genes, j * (width + 1), inputs[block], out)
+            weigh(genes, j * (width + 1), inputs[block], out)
             for r in range(BLOCK):
                 out[r] = tanh(out[r])
         for r in range(BLOCK):
             peak[r], total[r], squares[r], hit[r], real[r] = -np.inf, 0, 0, 0, 0
         for k in range(classes):
             out = outputs[k]
-            _neuron(genes, neurons * (width + 1) + k * (neurons + 1), hidden, out)
+            weigh(genes, neurons * (width + 1) + k * (neurons + 1), hidden, out)
             for r in range(BLOCK):
                 peak[r] = max(peak[r], out[r])
         for k in range(classes):

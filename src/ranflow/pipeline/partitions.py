@@ -76,7 +76,9 @@ def by_period(files: Iterable[CheckedFile]) -> dict[str, list[CheckedFile]]:
 
 def rows_of(period: str, files: Sequence[CheckedFile]) -> pd.DataFrame:
     """The period's good rows from all its files, with `file` as a position in `files`."""
-    pieces = [read_frame(file.entry.read(period)).assign(file=i) for i, file in enumerate(files)]
+    pieces = [
+        read_frame(file.entry.read(f"rows {period}")).assign(file=i) for i, file in enumerate(files)
+    ]
     return pd.concat(pieces, ignore_index=True)
 
 
@@ -150,4 +152,5 @@ def _cut(path: Path, check: Check, length: Length) -> Members:
         "set_aside": set_aside["period"].value_counts().to_dict(),
         "digests": {name: digest(piece) for name, piece in pieces.items()},
     }
-    return {**pieces, "set_aside": parquet_bytes(set_aside), "summary": json_bytes(summary)}
+    named = {f"rows {name}": piece for name, piece in pieces.items()}
+    return {**named, "set_aside": parquet_bytes(set_aside), "summary": json_bytes(summary)}

@@ -18,6 +18,7 @@ from ranflow.pipeline.validation import (
 from ranflow.poi.formulas import TRAFFIC, Formula, columns_needed
 from ranflow.poi.params import ROW_FIELDS, Validation
 from ranflow.readers.catalogue import catalogue
+from ranflow.readers.measurements import is_untimed
 from ranflow.readers.options import InputOptions
 from ranflow.readers.records import read_counters, read_samples
 
@@ -64,6 +65,9 @@ def check_counters(
 
 
 def check_samples(path: Path, options: InputOptions) -> tuple[pd.DataFrame, pd.Series]:
+    if is_untimed(path, options):  # which only the received power track can use
+        none = {"time": "datetime64[us]", "sheet": "str", "line": int, "simulated": bool}
+        return pd.DataFrame(columns=list(none)).astype(none), pd.Series(dtype="str")
     rows = read_samples(path, options)
     rsrp = between("rsrp_dbm", *RSRP_RANGE_DBM, "the RSRP is not in dBm from -156 to -31")
     return rows, reasons(_with_offset(rows), [*IDENTIFIED, *ON_EARTH, rsrp], str(path))

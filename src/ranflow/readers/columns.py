@@ -137,8 +137,12 @@ def tables_with(path: Path, options: InputOptions, *needs: str) -> Iterator[Colu
 
     A workbook's other sheets are notes and formulas, but a file with no such table is an error.
     """
+    return having(stream_tables(path, options), options, *needs)
+
+
+def having(tables: Iterable[Table], options: InputOptions, *needs: str) -> Iterator[Columns]:
     nearest, found = None, False
-    for table in stream_tables(path, options):
+    for table in tables:
         columns = Columns(table, options)
         if not (lacking := columns.lacking(needs)) or table.frame.columns.empty:
             found = True

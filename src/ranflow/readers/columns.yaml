@@ -14,7 +14,7 @@ labels:
   hour: [hour id, 小时]
   interval: [granularity, granularity period, period (min), 周期, 周期 (分钟), 粒度, 查询粒度]
   cell: [eci, ecgi, cgi, raw cell id, cell id, cell id 1, sector id, 小区编号, 小区标识, 小区ID,
-         local cell id, 本地小区标识, lncel id]
+         local cell id, 本地小区标识, lncel id, cell index, bts id, pci]
   cell_name: [sector name, lncel name, eutrancellfdd, eutrancelltdd, eutrancell id, 小区名称, 小区名, 小区]
   site: [site id, enodeb id, enb id, lnbts id, 基站编号, 基站标识, enodeb标识, site name, enodeb name,
          lnbts name, erbs id, erbs, enodeb, node, ne name, 基站名称, 网元名称]
@@ -35,7 +35,23 @@ fields:
   northing: [y]
   rsrp_dbm: [rsrp, rsrp (dbm), dbm 1]
   rsrp_index: [MR.LteScRSRP, LteScRSRP]
-  azimuth_deg: [azimuth, 方位角]
+  azimuth_deg: [azimuth, azimuth (deg), azimuth (°), 方位角]
+  site_x_m: [cell x, site x]
+  site_y_m: [cell y, site y]
+  site_longitude: [site lon, cell longitude, cell lon]
+  site_latitude: [site lat, cell latitude, cell lat]
+  path_loss_db: [path loss, path loss (db), plreal]
+  height_m: [height, height (m), antenna height, antenna height (m), 挂高]
+  electrical_tilt_deg: [electrical downtilt, electrical tilt, e tilt, tilt ele, 电下倾角, downtilt, tilt]
+  mechanical_tilt_deg: [mechanical downtilt, mechanical tilt, m tilt, tilt mec, 机械下倾角]
+  frequency_mhz: [frequency, frequency (mhz), frequency band, freq, "freq*"]
+  power_dbm: [rs power, rs power (dbm), reference signal power]
+  ground_m: [altitude, elevation, elev]
+  building_m: [building height]
+  clutter: [clutter index]
+  site_ground_m: [cell altitude]
+  site_building_m: [cell building height]
+  site_clutter: [cell clutter index]
 
 # Huawei, 3GPP TS 32.425, Ericsson, Nokia, ZTE, then Chinese.
 counters:

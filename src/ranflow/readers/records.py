@@ -80,21 +80,27 @@ def read_samples(path: Path, options: InputOptions) -> pd.DataFrame:
     """
 
     def rows(columns: Columns) -> pd.DataFrame:
-        levels = columns.numbers(["rsrp_dbm", "rsrp_index"]).reindex(
-            columns=["rsrp_dbm", "rsrp_index"]
-        )
-        rsrp_dbm = levels["rsrp_dbm"].mask(levels["rsrp_dbm"].isin(UNAVAILABLE))
+        signal = heard(columns)
         reported = columns.ids("source").str.lower().isin(["mr", "mro"]) | columns.has("rsrp_index")
-        cells = columns.cells()
         frame = positions(columns).assign(
-            rsrp_dbm=rsrp_dbm.fillna(levels["rsrp_index"] + RSRP_INDEX_ZERO_DBM),
-            time=columns.times(),
-            cell=cells.mask(cells.isin(map(str, UNAVAILABLE))),
-            mdt=~reported,
+            rsrp_dbm=signal["rsrp_dbm"], time=columns.times(), cell=signal["cell"], mdt=~reported
         )
-        return frame[~columns.ids("technology").str.fullmatch(OLDER_NETWORKS)]
+        return frame[~signal["older"]]
 
     return stacked(tables_with(path, options, *SAMPLE_NEEDS), rows)
+
+
+def heard(columns: Columns) -> pd.DataFrame:
+    """`cell`, `rsrp_dbm`, and `older`: true for a sample of 2G or 3G."""
+    names, cells = ["rsrp_dbm", "rsrp_index"], columns.cells()
+    levels = columns.numbers(names).reindex(columns=names)
+    rsrp_dbm = levels["rsrp_dbm"].mask(levels["rsrp_dbm"].isin(UNAVAILABLE))
+    signal = {
+        "cell": cells.mask(cells.isin(map(str, UNAVAILABLE))),
+        "rsrp_dbm": rsrp_dbm.fillna(levels["rsrp_index"] + RSRP_INDEX_ZERO_DBM),
+        "older": columns.ids("technology").str.fullmatch(OLDER_NETWORKS),
+    }
+    return pd.DataFrame(signal)
 
 
 def read_cells(path: Path, options: InputOptions) -> pd.DataFrame:

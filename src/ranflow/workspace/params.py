@@ -13,12 +13,14 @@ from ranflow.errors import InputError
 from ranflow.pipeline.files import replacing
 from ranflow.pipeline.params import SharedParams
 from ranflow.poi.params import PoiParams
+from ranflow.rsrp.params import RsrpParams
 
 PARAMS = Path("params.yaml")
 
 
 class Params(SharedParams):
     poi: PoiParams = PoiParams()
+    rsrp: RsrpParams = RsrpParams()
     channel: ChannelParams = ChannelParams()
 
 

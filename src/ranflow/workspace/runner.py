@@ -5,7 +5,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from ranflow.errors import InputError
+from ranflow.errors import InputError, NoDataError
 from ranflow.pipeline.cache import PartitionCache
 from ranflow.pipeline.files import keep_folder, write_bytes, write_json
 from ranflow.pipeline.fingerprints import code_digest
@@ -26,11 +26,14 @@ def run_stage(name: str) -> None:
     track = name.rpartition("-")[0]
     if not track:
         import_module(module).run(stage)
-    elif TRACKS[track].has_data():
-        import_module(module).run(stage, getattr(params, track))
     else:
-        _write_empty_outputs(stages[name])
-        stage.say("no data")
+        try:
+            if not TRACKS[track].has_data():
+                raise NoDataError("no data")
+            import_module(module).run(stage, getattr(params, track))
+        except NoDataError as lack:
+            _write_empty_outputs(stages[name], str(lack))
+            stage.say(str(lack))
     stage.cache.prune(versioned=stage.cache.folder in outputs_of(stages[name], "outs"))
 
 
@@ -40,10 +43,10 @@ def outputs_of(definition: Mapping[str, Any], *kinds: str) -> list[Path]:
     return [Path(one if isinstance(one, str) else next(iter(one))) for one in listed]
 
 
-def _write_empty_outputs(definition: Mapping[str, Any]) -> None:
+def _write_empty_outputs(definition: Mapping[str, Any], status: str) -> None:
     for path in outputs_of(definition, "outs", "metrics", "plots"):
         if path.suffix == ".json":
-            write_json(path, {"status": "no data"})
+            write_json(path, {"status": status})
         elif path.suffix:
             write_bytes(path, b"")
         else:

@@ -23,6 +23,7 @@ class Track:
 
 TRACKS = {
     "poi": Track("POI quality", ("kpi",), expects_drops=True, retrains=True),
+    "rsrp": Track("Received power", ("mdt",)),
     "channel": Track("Channel forecasts", ("channel",)),
 }
 

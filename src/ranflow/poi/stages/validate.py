@@ -84,6 +84,9 @@ def _checked_files(stage: Stage, params: PoiParams) -> tuple[list[CheckedFile], 
     counters = check_files(stage, RAW / "kpi", check, rules, params.period)
     check = partial(check_samples, options=options)
     samples = check_files(stage, RAW / "mdt", check, options, params.period)
+    if untimed := [file.path for file in samples if "cell" not in file.columns]:
+        stage.say(f"{len(untimed):,} files have no times and are passed over, such as {untimed[0]}")
+    samples = [file for file in samples if file.path not in untimed]
     for files in (counters, samples):
         limit = "poi.validation.max_set_aside_share"
         stop_if_too_many_set_aside(files, settings.max_set_aside_share, limit)

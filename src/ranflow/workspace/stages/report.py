@@ -9,10 +9,11 @@ from ranflow.pipeline.stage import Stage
 from ranflow.poi import summary as poi
 from ranflow.report.pages import render
 from ranflow.report.sections import Answer, TrackSection
+from ranflow.rsrp import summary as rsrp
 from ranflow.workspace.tracks import TRACKS
 
 INDEX = Path("reports/index.html")
-SECTIONS = {"poi": poi.section, "channel": channel.section}
+SECTIONS = {"poi": poi.section, "rsrp": rsrp.section, "channel": channel.section}
 
 
 def run(stage: Stage) -> None:
