@@ -1,0 +1,35 @@
+"""The real cities of the coverage benchmarks, and made-up networks to put on them."""
+
+import numpy as np
+
+from benchmarks.harness import public
+from ranflow.coverage.field import Cell, Mast
+from ranflow.coverage.heights import HeightMap
+from ranflow.coverage.map_files import MapFiles, open_map
+from ranflow.coverage.params import Maps
+from ranflow.radio.patterns import Pattern
+
+CITIES = ("bilbao", "munich", "florence", "san-francisco")
+PATTERN = Pattern.sector()
+
+
+def real_city(name: str) -> HeightMap:
+    return open_map(MapFiles.by_name(public(f"coverage/cities/{name}").iterdir()), Maps())
+
+
+def cells_at(heights: HeightMap, pixels: np.ndarray, rng: np.random.Generator) -> list[Cell]:
+    """Three sectors at each row and column, clear of the roof."""
+    cells = []
+    for site, (row, column) in enumerate(pixels.tolist()):
+        roof_m = heights.read(Mast(row, column, 0).window(0)).buildings_m.item()
+        mast, first_deg = Mast(row, column, max(25, roof_m + 6)), 10.0 * rng.integers(12)
+        for sector in range(3):
+            aim = first_deg + 120 * sector, float(rng.integers(2, 9))
+            cells.append(Cell(f"{site}-{sector}", mast, PATTERN, 2600, 15.2, *aim, str(site)))
+    return cells
+
+
+def lattice(across: int, side: int, rng: np.random.Generator) -> np.ndarray:
+    """Rows and columns of a square lattice, each moved by up to a quarter of its spacing."""
+    points = np.mgrid[:across, :across].reshape(2, -1).T
+    return ((points + rng.uniform(0.25, 0.75, points.shape)) * side / across).astype(int)

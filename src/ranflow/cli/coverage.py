@@ -1,0 +1,202 @@
+"""`coverage map` and `coverage plan`."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+from typer import Option
+
+if TYPE_CHECKING:
+    from ranflow.coverage.request import Request
+
+app = typer.Typer(no_args_is_help=True, help="Coverage maps, and where antennas should point.")
+
+Files = list[Path] | None
+Number = float | None
+Out = Annotated[Path, Option(metavar="DIR", help="The folder to write.")]
+Terrain = Annotated[Files, Option(help="GeoTIFF of the ground. Repeat it for tiles.")]
+Buildings = Annotated[Files, Option(help="GeoTIFF of heights above the ground, or footprints.")]
+Surface = Annotated[Files, Option(help="GeoTIFF of roofs and ground above sea level.")]
+Cells = Annotated[Files, Option(help="The cell table.")]
+Antenna = Annotated[Files, Option(help="MSI file for every cell, or a folder of those they name.")]
+Measurements = Annotated[Files, Option(help="Samples of RSRP to calibrate to.")]
+Degrees = Annotated[Number, Option(help="Of one antenna, in degrees.")]
+Metres = Annotated[Number, Option(help="Of one antenna, in the map's metres.")]
+Height = Annotated[Number, Option(help="Of that antenna, in metres above the ground.")]
+Frequency = Annotated[Number, Option(help="In MHz. By default coverage.new_site's.")]
+Power = Annotated[Number, Option(help="Reference signal power in dBm. By default likewise.")]
+Flat = Annotated[
+    bool | None, Option("--flat", help="There is no terrain file: the ground is flat.")
+]
+Unknown = Annotated[Number, Option(help="Metres to assume for a building of unknown height.")]
+Fill = Annotated[Number, Option(help="Fill holes in the terrain from this many metres away.")]
+Inside = Annotated[Literal["stop", "roof"] | None, Option(help="For an antenna under a roof.")]
+Pixel = Annotated[Number, Option(help="In metres.")]
+Reach = Annotated[Number, Option(help="Metres each way from a mast.")]
+PathLoss = Annotated[Literal["free_space", "uma", "umi", "rma"] | None, Option()]
+Diffraction = Annotated[Literal["dominant_edge", "bullington", "none"] | None, Option()]
+
+# The key under `coverage` in params.yaml that each option overrides.
+KEYS = {
+    "flat": "maps.flat",
+    "unknown_building": "maps.unknown_building_m",
+    "fill_terrain": "maps.fill_terrain_m",
+    "pixel": "maps.pixel_m",
+    "inside_building": "antennas.inside_building",
+    "reach": "propagation.reach_m",
+    "path_loss": "propagation.path_loss",
+    "diffraction": "propagation.diffraction",
+    "frequency": "new_site.frequency_mhz",
+    "power": "new_site.power_dbm",
+    "sectors": "new_site.sectors",
+    "weight": "plan.weight",
+    "most_changes": "plan.most_changes",
+    "new_sites": "plan.new_sites",
+    "tilt_range": "limits.tilt_deg",
+    "lock": "limits.locked",
+}
+SHOWN = 10
+
+
+@app.command("map")
+def map_(
+    out: Out,
+    terrain: Terrain = None,
+    buildings: Buildings = None,
+    surface: Surface = None,
+    cells: Cells = None,
+    cell: Annotated[list[str] | None, Option(help="Draw only this cell or site.")] = None,
+    antenna: Antenna = None,
+    measurements: Measurements = None,
+    longitude: Degrees = None,
+    latitude: Degrees = None,
+    x: Metres = None,
+    y: Metres = None,
+    height: Height = None,
+    azimuth: Annotated[Number, Option(help="Clockwise from north. None is all round.")] = None,
+    tilt: Annotated[Number, Option(help="The beam's whole downtilt, in degrees.")] = None,
+    frequency: Frequency = None,
+    power: Power = None,
+    flat: Flat = None,
+    unknown_building: Unknown = None,
+    fill_terrain: Fill = None,
+    inside_building: Inside = None,
+    pixel: Pixel = None,
+    reach: Reach = None,
+    path_loss: PathLoss = None,
+    diffraction: Diffraction = None,
+) -> None:
+    """Write RSRP, best server, SINR, overlap and holes, for one antenna or a network.
+
+    With no map given, it works on this workspace's data/raw.
+    """
+    summary = _request(locals(), "cells").map(out, cell or [])
+    _say_notes(summary)
+    typer.echo(
+        f"{summary['covered_share']:.1%} of {summary['area_km2']:.2f} km² is covered. "
+        f"Open {out / 'index.html'}, or the GeoTIFFs beside it."
+    )
+
+
+@app.command()
+def plan(
+    out: Out,
+    terrain: Terrain = None,
+    buildings: Buildings = None,
+    surface: Surface = None,
+    cells: Cells = None,
+    candidates: Annotated[Files, Option(help="A table of sites that could be built.")] = None,
+    new_sites: Annotated[int | None, Option(help="The most candidates to build.")] = None,
+    sectors: Annotated[int | None, Option(help="The most cells on a new site.")] = None,
+    most_changes: Annotated[int | None, Option(help="The most existing cells to change.")] = None,
+    tilt_range: Annotated[tuple[float, float] | None, Option(help="Least and most.")] = None,
+    lock: Annotated[list[str] | None, Option(help="A cell or site to leave as it is.")] = None,
+    weight: Annotated[Literal["area", "traffic", "poi"] | None, Option()] = None,
+    traffic: Annotated[Files, Option(help="GeoTIFF of traffic, to weight by.")] = None,
+    places: Annotated[Files, Option(help="POI outlines, to weight by.")] = None,
+    surrogate: Annotated[Path | None, Option(help="Screen candidates with this model.")] = None,
+    antenna: Antenna = None,
+    measurements: Measurements = None,
+    longitude: Degrees = None,
+    latitude: Degrees = None,
+    x: Metres = None,
+    y: Metres = None,
+    height: Height = None,
+    frequency: Frequency = None,
+    power: Power = None,
+    flat: Flat = None,
+    unknown_building: Unknown = None,
+    fill_terrain: Fill = None,
+    inside_building: Inside = None,
+    pixel: Pixel = None,
+    reach: Reach = None,
+    path_loss: PathLoss = None,
+    diffraction: Diffraction = None,
+    seed: Annotated[int, Option(min=0)] = 0,
+) -> None:
+    """Choose azimuths, tilts, powers and new sites. One antenna's position is a candidate.
+
+    With no map given, it works on this workspace's data/raw.
+    """
+    weight = weight or ("traffic" if traffic else "poi" if places else None)
+    found, summary = _request(locals(), "candidates").plan(out, surrogate, seed, typer.echo)
+    from ranflow.coverage.outputs import in_words
+
+    _say_notes(summary)
+    for one in found.changes.head(SHOWN).itertuples():
+        aim = f" at azimuth {one.azimuth_deg:g}°, tilt {one.tilt_deg:g}°" * (one.change == "build")
+        typer.echo(f"{100 * one.gain:6.2f} points  {one.cell}: {one.change}{aim}")
+    if found.changes.empty:
+        typer.echo("No change within the limits gains enough.")
+    typer.echo(f"{in_words(summary)}. See {out / 'changes.csv'} and {out / 'index.html'}.")
+
+
+def _say_notes(summary: Mapping[str, Any]) -> None:
+    for note in ["Simulated data"] * summary["simulated"] + summary["notes"]:
+        typer.echo(f"note: {note}.")
+
+
+def _request(given: Mapping[str, Any], typed_as: str) -> "Request":
+    """An antenna that is typed on the command line takes the place of the table `typed_as`."""
+    from dataclasses import replace
+
+    from ranflow.coverage.inputs import Inputs
+    from ranflow.coverage.map_files import MapFiles
+    from ranflow.coverage.request import Request, overridden
+    from ranflow.coverage.tables import typed_row
+    from ranflow.pipeline.raw import files_in
+    from ranflow.workspace.params import PARAMS, Params, load_params
+
+    shared = load_params() if PARAMS.exists() else Params()
+    values = {key: given.get(option) for option, key in KEYS.items()}
+    if values["limits.locked"]:
+        values["limits.locked"] += shared.coverage.limits.locked
+    typed = any(given[name] is not None for name in ("longitude", "latitude", "x", "y", "height"))
+    if typed and not given["cells"]:  # one antenna is quickly mended, unlike a table of thousands
+        values["antennas.inside_building"] = given["inside_building"] or "stop"
+    antennas = given["antenna"] or []
+    if len(antennas) == 1 and not antennas[0].is_dir():
+        values["antennas.file"] = antennas[0].name
+    params = overridden(shared.coverage, values)
+
+    maps = MapFiles(*(given[name] or [] for name in ("terrain", "buildings", "surface")))
+    in_workspace = not (maps.terrain or maps.buildings or maps.surface)
+    if in_workspace and not PARAMS.exists():
+        raise typer.BadParameter("give --terrain and --buildings, or go to a workspace")
+    inputs = Inputs(maps, params=params, options=shared.input)
+    inputs = Inputs.of_workspace(params, shared.input) if in_workspace else inputs
+    files = {name: given.get(name) for name in ("cells", "candidates", "places")}
+    files["antennas"] = [one for path in antennas for one in files_in(path) or [path]]
+    chosen = {name: paths for name, paths in files.items() if paths}
+    chosen["maps"] = replace(inputs.maps, traffic=given.get("traffic") or inputs.maps.traffic)
+    if typed:
+        if given[typed_as]:
+            raise typer.BadParameter(f"give --{typed_as} or one antenna's position, not both")
+        chosen[typed_as] = typed_row(given, params)
+    elif unused := [name for name in ("azimuth", "tilt") if given.get(name) is not None]:
+        raise typer.BadParameter(f"--{unused[0]} needs one antenna's position and --height")
+    inputs = replace(inputs, **chosen)
+    if not len(inputs.cells) and not len(getattr(inputs, typed_as)):
+        raise typer.BadParameter("give --cells, or one antenna's position and --height")
+    return Request(inputs, given["measurements"] or [], in_workspace)

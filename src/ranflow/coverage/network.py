@@ -1,0 +1,163 @@
+"""A network on a map, and its layers of signal, worked out a block at a time."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, lru_cache, partial
+from typing import Self
+
+import numpy as np
+from rasterio.windows import Window, union
+
+from ranflow.arrays import Floats, Ints
+from ranflow.coverage.field import Cell, Mast, loss_db, reach_pixels, rsrp_dbm, trace
+from ranflow.coverage.heights import HeightMap
+from ranflow.coverage.params import Propagation, Service
+from ranflow.readers.grids import BLOCK, around, blocks, overlap, part, widened, within
+
+MOST_OVERLAP = 4
+BLOCKS_HELD = 16
+UNKNOWN, OUT_OF_REACH = -1, -2
+
+
+@dataclass(frozen=True)
+class Layers:
+    """Where `server` is `UNKNOWN` or `OUT_OF_REACH`, levels are NaN."""
+
+    rsrp_dbm: Floats
+    server: Ints
+    """The strongest cell's position among the cells."""
+    sinr_db: Floats
+    """Against the other cells on the server's frequency."""
+    overlap: Ints
+    """Covering cells on that frequency near the server's level, with it, up to `MOST_OVERLAP`."""
+
+    @classmethod
+    def blank(cls, *shape: int) -> Self:
+        rsrp, sinr = np.full((2, *shape), np.nan, np.float32)
+        return cls(rsrp, np.full(shape, OUT_OF_REACH, np.int32), sinr, np.zeros(shape, np.uint8))
+
+    def fill(self, here: object, other: "Layers", there: object) -> None:
+        for name, values in vars(self).items():
+            values[here] = getattr(other, name)[there]
+
+
+def linear(level_db: Floats) -> Floats:
+    return np.exp(level_db * np.float32(np.log(10) / 10))
+
+
+def by_mast(cells: Iterable[Cell]) -> list[tuple[Mast, list[int]]]:
+    """The cells' numbers on each mast, in an order that finds the heights still in memory."""
+    numbers = defaultdict(list)
+    for number, cell in enumerate(cells):
+        numbers[cell.mast].append(number)
+    return sorted(numbers.items(), key=lambda one: (one[0].row // BLOCK, one[0].column))
+
+
+def cover(network: "Network", window: Window) -> Layers:
+    """A pixel is unknown if the path from any cell in reach of it is."""
+    layers, service = Layers.blank(window.height, window.width), network.service
+    shape, unknown = layers.server.shape, np.zeros(layers.server.shape, bool)
+    strongest = cache(lambda _: np.full((MOST_OVERLAP, *shape), -np.inf, np.float32))
+    servers = cache(lambda _: np.zeros(shape, np.int32))
+    totals_mw = cache(lambda _: np.zeros(shape, np.float64))
+    for number, here, level_dbm in _levels(network, window):
+        carrier = network.cells[number].frequency_mhz
+        totals_mw(carrier)[here] += linear(level_dbm)
+        np.copyto(servers(carrier)[here], number, where=level_dbm > strongest(carrier)[0][here])
+        for rank in strongest(carrier):
+            rank[here], level_dbm = (
+                np.maximum(rank[here], level_dbm),
+                np.minimum(rank[here], level_dbm),
+            )
+
+    for carrier in sorted({cell.frequency_mhz for cell in network.cells}):
+        ranks, best_dbm = strongest(carrier), strongest(carrier)[0]
+        others_mw = (totals_mw(carrier) - linear(best_dbm)).clip(0)
+        sinr_db = best_dbm - 10 * np.log10(
+            service.load * others_mw + 10 ** (service.noise_dbm / 10)
+        )
+        rivals = ranks >= np.maximum(best_dbm - service.overlap_db, service.covered_dbm)
+        wins = np.isfinite(best_dbm) & ~(best_dbm <= layers.rsrp_dbm)
+        layers.fill(wins, Layers(best_dbm, servers(carrier), sinr_db, rivals.sum(axis=0)), wins)
+        unknown |= np.isnan(best_dbm)
+    layers.fill(unknown, replace(Layers.blank(1), server=np.array([UNKNOWN])), 0)
+    return layers
+
+
+def _levels(
+    network: "Network", window: Window
+) -> Iterator[tuple[int, tuple[slice, slice], Floats]]:
+    """Each cell's number, the part of the window that it reaches, and its RSRP there."""
+    model, heights = network.model, network.heights
+    for mast, numbers in by_mast(network.cells):
+        square = mast.window(network.reach)
+        if piece := overlap(square, window):
+            tile = heights.read(square, only=union(piece, mast.window(0)))
+            paths = trace(model, tile, heights.grid.pixel_m, mast, part(piece, square))
+            loss_at = cache(partial(loss_db, model, paths))
+            for number in numbers:
+                cell = network.cells[number]
+                level_dbm = rsrp_dbm(model, cell, paths, loss_at(cell.frequency_mhz))
+                yield number, part(piece, window), level_dbm
+
+
+@dataclass(frozen=True)
+class Network:
+    heights: HeightMap
+    cells: Sequence[Cell]
+    model: Propagation = field(default_factory=Propagation)
+    service: Service = field(default_factory=Service)
+    notes: Sequence[str] = ()
+    """What was assumed or left out."""
+    cover: Callable[["Network", Window], Layers] = cover
+    """A stage puts its cache around this."""
+
+    @property
+    def reach(self) -> int:
+        return reach_pixels(self.model, self.heights)
+
+    @cached_property
+    def masts(self) -> Ints:
+        """Each cell's row, and each cell's column."""
+        return np.array([(c.mast.row, c.mast.column) for c in self.cells], int).reshape(-1, 2).T
+
+    @property
+    def window(self) -> Window:
+        """The part of the map that the cells reach."""
+        whole = self.heights.grid.whole
+        return around(*self.masts, margin=self.reach).intersection(whole) if self.cells else whole
+
+    def reaching(self, window: Window) -> Ints:
+        return np.flatnonzero(within(widened(window, self.reach), *self.masts))
+
+    def layers(self, window: Window | None = None) -> Layers:
+        """All in memory at once: 13 bytes a pixel. By default, over `self.window`."""
+        window = window or self.window
+        layers = Layers.blank(window.height, window.width)
+        if wanted := overlap(window, self.heights.grid.whole):
+            for block in blocks(wanted):
+                piece = block.intersection(wanted)
+                layers.fill(part(piece, window), self._block(block), part(piece, block))
+        return layers
+
+    def at(self, row: Ints, column: Ints) -> Layers:
+        """At these pixels of the map."""
+        layers = Layers.blank(len(row))
+        for block in blocks(around(row, column)):
+            if (here := within(block, row, column)).any():
+                there = row[here] - block.row_off, column[here] - block.col_off
+                layers.fill(here, self._block(block), there)
+        return layers
+
+    @cached_property
+    def _block(self) -> Callable[[Window], Layers]:
+        @lru_cache(BLOCKS_HELD)
+        def layers(block: Window) -> Layers:
+            numbers = self.reaching(block)
+            near = replace(self, cells=[self.cells[number] for number in numbers])
+            found = self.cover(near, block.intersection(self.heights.grid.whole))
+            renumbered = np.array([*numbers, OUT_OF_REACH, UNKNOWN], np.int32)
+            return replace(found, server=renumbered[found.server])
+
+        return layers

@@ -1,0 +1,104 @@
+"""The folders that people open: a network's maps, a plan, and maps before and after a change."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from rasterio.windows import Window
+
+from ranflow.arrays import Floats
+from ranflow.coverage import paths
+from ranflow.coverage.geotiffs import FILES, write_geotiffs
+from ranflow.coverage.network import Network
+from ranflow.coverage.pictures import map_chart, png
+from ranflow.coverage.planning import Plan
+from ranflow.errors import InputError
+from ranflow.pipeline.files import write_bytes, write_json
+from ranflow.pipeline.frames import write_csv
+from ranflow.report.charts import SCRIPT, Chart, chart_page, chart_script
+
+FILL = "Fill the holes, or set coverage.maps.unknown_building_m or fill_terrain_m"
+MOST_UNKNOWN_SHARE = 0.8
+
+
+def write_maps(network: Network, folder: Path) -> dict[str, Any]:
+    """GeoTIFFs, PNGs, a page, and the summary that it returns."""
+    written, simulated = write_geotiffs(network, network.window, folder), network.heights.simulated
+    shares, service, notes = written.shares, network.service, list(network.notes)
+    if unknown := shares["unknown_share"]:
+        cause = f"{unknown:.1%} of the pixels in reach lie on or behind an unknown height (nodata)"
+        if unknown > MOST_UNKNOWN_SHARE:
+            fix = f"{FILL}. If nodata means no building, that is --unknown-building 0."
+            raise InputError("the map", cause, fix)
+        notes.append(f"{cause}, and have no value. {FILL}")
+    captions = {
+        "rsrp": ". ".join(notes) + ".",
+        "best_server": "cells.csv is the key to the GeoTIFF's numbers.",
+        "sinr": f"{shares['good_sinr_share']:.1%} has {service.least_sinr_db:g} dB or more, with "
+        f"the other cells {service.load:.0%} loaded.",
+        "overlap": f"Covering cells of one frequency within {service.overlap_db:g} dB of the best.",
+        "holes": f"{shares['covered_share']:.1%} is covered at {service.covered_dbm:g} dBm.",
+    }
+    for name in FILES:
+        write_bytes(folder / f"{name}.png", png(name, written.overview[name], simulated=simulated))
+    charts = [map_chart(name, written, network, caption=captions[name]) for name in FILES]
+    write_page(folder / paths.PAGE, "Coverage maps", charts, network)
+    summary = {"simulated": simulated, "cells": len(network.cells), **shares, "notes": notes}
+    write_json(folder / paths.SUMMARY, summary)
+    return summary
+
+
+def write_plan(before: Network, plan: Plan, window: Window, folder: Path) -> dict[str, Any]:
+    simulated = before.heights.simulated
+    write_csv(folder / "changes.csv", plan.changes.assign(simulated=simulated))
+    write_csv(folder / "candidates.csv", plan.aims.assign(simulated=simulated))
+    caption = f"{in_words(plan.summary)}. Changed antennas are red."
+    charts = compare(before, plan.after, window, folder, list(plan.changes["cell"]), caption)
+    write_page(folder / paths.PAGE, "Coverage plan", charts, before)
+    summary = {"simulated": simulated, **plan.summary, "notes": list(before.notes)}
+    write_json(folder / paths.SUMMARY, summary | {"changes": plan.changes.to_dict("records")})
+    return summary
+
+
+def compare(
+    before: Network,
+    after: Network,
+    window: Window,
+    folder: Path,
+    changed: Sequence[str],
+    caption: str,
+    outline: Floats | None = None,
+) -> list[Chart]:
+    """Writes the GeoTIFFs of both, and returns charts of them side by side."""
+    sides = {"before": before, "after": after}
+    written = {side: write_geotiffs(one, window, folder / side) for side, one in sides.items()}
+    captions = {("rsrp", "before"): ". ".join(before.notes) + ".", ("rsrp", "after"): caption}
+    charts = [
+        map_chart(
+            name,
+            written[side],
+            network,
+            title=f"{name.upper()} {side}",
+            caption=captions.get((name, side), ""),
+            marked=changed,
+            outline=outline,
+        )
+        for name in ("rsrp", "sinr")
+        for side, network in sides.items()
+    ]
+    change_db = written["after"].overview["rsrp"] - written["before"].overview["rsrp"]
+    change = replace(written["after"], overview={"change": change_db})
+    return [*charts, map_chart("change", change, after, marked=changed, outline=outline)]
+
+
+def write_page(path: Path, title: str, charts: Sequence[Chart], network: Network) -> None:
+    write_bytes(path, chart_page(title, charts, simulated=network.heights.simulated).encode())
+    write_bytes(path.with_name(SCRIPT), chart_script())
+
+
+def in_words(effect: dict[str, Any]) -> str:
+    return ", ".join(
+        f"{name} {effect[f'{name}_before']:.1%} to {effect[f'{name}_after']:.1%}"
+        for name in ("served", "covered")
+    ).capitalize()

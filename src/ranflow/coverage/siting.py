@@ -1,0 +1,169 @@
+"""Rows of a cell table as cells on the map, each with its antenna."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from ranflow.coverage.field import Cell, Mast
+from ranflow.coverage.heights import HeightMap
+from ranflow.coverage.params import Antennas, NewSite
+from ranflow.coverage.tables import TILTS, on_grid, refuse
+from ranflow.errors import InputError
+from ranflow.radio.patterns import Pattern
+from ranflow.readers.antennas import read_antenna
+from ranflow.readers.grids import BLOCK, around, within
+
+ABOVE_ROOF_M, LEAST_HEIGHT_M = 2.0, 1.0
+NAMES_SHOWN = 5
+
+
+def sector_pattern(settings: Antennas) -> Pattern:
+    widths_deg = settings.horizontal_width_deg, settings.vertical_width_deg
+    return Pattern.sector(settings.gain_dbi, *widths_deg)
+
+
+def read_pattern(path: Path) -> Pattern:
+    file = read_antenna(path)
+    return Pattern.measured(file.gain_dbi, tuple(file.horizontal), tuple(file.vertical))
+
+
+@dataclass(frozen=True)
+class Siting:
+    heights: HeightMap
+    settings: Antennas
+    antenna_files: Sequence[Path] = ()
+
+    def cells(self, table: pd.DataFrame) -> tuple[list[Cell], list[str]]:
+        """Those on the map, and notes. An operator's table covers more ground than most maps."""
+        rows = self._located(table)
+        if (off := rows["roof_m"].isna()).all():
+            self._refuse_off_map(rows, off)
+        notes = _note(rows, off, "off the map or on an unknown height, and left out")
+        rows = rows[~off]
+        if (grounded := rows["height_m"] <= LEAST_HEIGHT_M).all():
+            self._refuse_grounded(rows)
+        notes += _note(
+            rows, grounded, f"{LEAST_HEIGHT_M:g} m high or less, so unknown, and left out"
+        )
+        rows, more = self._clear_of_roofs(rows[~grounded])
+        untilted = rows[TILTS].isna().all(axis=1) & rows["azimuth_deg"].notna()
+        unfiled = rows["antenna"].map(self._file).isna()
+        refuse(
+            rows, untilted & unfiled & (not self.settings.file), "{cell} has no tilt", "Fill it in."
+        )
+        notes += _note(rows, rows["azimuth_deg"].isna(), "without an azimuth, so omnidirectional")
+        return self._cells(rows), notes + more + self._unfiled(rows)
+
+    def candidates(self, table: pd.DataFrame, defaults: NewSite) -> tuple[list[Cell], list[str]]:
+        """One cell for each site, pointing north."""
+        rows = self._located(table)
+        self._refuse_off_map(rows, rows["roof_m"].isna())
+        self._refuse_grounded(rows)
+        rows, notes = self._clear_of_roofs(rows)
+        rows = rows.fillna(defaults.model_dump(include={"frequency_mhz", "power_dbm"}))
+        cells = self._cells(rows.assign(site=rows["cell"], azimuth_deg=0.0))
+        cells = [replace(cell, tilt_deg=defaults.tilt_deg) for cell in cells]
+        return cells, notes + self._unfiled(rows)
+
+    def _located(self, table: pd.DataFrame) -> pd.DataFrame:
+        grid = self.heights.grid
+        rows = on_grid(table, grid, table["where"].iloc[0]).assign(roof_m=np.nan)
+        inside = rows[within(grid.whole, rows["row"], rows["column"])]
+        for _, near in inside.groupby([inside["row"] // BLOCK, inside["column"] // BLOCK]):
+            row, column = near[["row", "column"]].to_numpy().T
+            heights, at = (
+                self.heights.read(around(row, column)),
+                (row - row.min(), column - column.min()),
+            )
+            rows.loc[near.index, "roof_m"] = heights.buildings_m[at] + 0 * heights.terrain_m[at]
+        return rows
+
+    def _refuse_off_map(self, rows: pd.DataFrame, off: pd.Series) -> None:
+        grid = self.heights.grid
+        outside = off & ~within(grid.whole, rows["row"], rows["column"])
+        west, south, east, north = grid.bounds(grid.whole)
+        spans = f"x {west:.0f} to {east:.0f} and y {south:.0f} to {north:.0f}"
+        cause = f"{{cell}} is off the map, which spans {spans} in {_system(grid.crs)}"
+        like_degrees = (rows["x_m"].abs() <= 180) & (rows["y_m"].abs() <= 90)
+        fix = "These look like degrees taken for metres: call them longitude and latitude."
+        refuse(rows, outside & like_degrees, cause, fix)
+        refuse(rows, outside, cause, "Check the position, and that longitude comes first.")
+        fix = "Fill the hole, or set coverage.maps.unknown_building_m or fill_terrain_m."
+        refuse(rows, off, "the map has no height (nodata) where {cell} stands", fix)
+
+    def _refuse_grounded(self, rows: pd.DataFrame) -> None:
+        cause, fix = "{cell} is {height_m:g} m high", "Give its height above the ground, in metres."
+        refuse(rows, rows["height_m"] <= LEAST_HEIGHT_M, cause, fix)
+
+    def _clear_of_roofs(self, rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
+        inside = rows["height_m"] < rows["roof_m"].round(2)
+        if self.settings.inside_building == "stop":
+            refuse(
+                rows,
+                inside,
+                "{cell}, {height_m:g} m above the ground, is inside a building {roof_m:.1f} m high",
+                "Give its height above the ground, move it, or lift such antennas to the roof: "
+                "coverage.antennas.inside_building: roof, or --inside-building roof.",
+            )
+        lifted = rows.assign(height_m=rows["height_m"].mask(inside, rows["roof_m"] + ABOVE_ROOF_M))
+        return lifted, _note(
+            rows, inside, f"inside a building, and lifted {ABOVE_ROOF_M:g} m over it"
+        )
+
+    def _cells(self, rows: pd.DataFrame) -> list[Cell]:
+        if self.antenna_files:
+            missing = rows["antenna"].notna() & rows["antenna"].map(self._file).isna()
+            fix = "Add the file, or leave the name blank for the default pattern."
+            refuse(rows, missing, "no antenna file is called {antenna}", fix)
+        cells, omnis = [], dict[Pattern, Pattern]()
+        for row in rows.fillna({"site": "", **dict.fromkeys(TILTS[:2], 0.0)}).itertuples():
+            pattern = self._pattern(self._file(row.antenna))
+            if np.isnan(row.azimuth_deg):
+                pattern = omnis.setdefault(pattern, pattern.omnidirectional())
+            # A file's pattern has its electrical tilt in it, which tables often leave at 0.
+            tilt_deg = (row.electrical_tilt_deg or pattern.tilt_deg) + row.mechanical_tilt_deg
+            tilt_deg = tilt_deg if np.isnan(row.tilt_deg) else row.tilt_deg
+            mast = Mast(row.row, row.column, row.height_m, row.north_deg)
+            aim = float(np.nan_to_num(row.azimuth_deg)) % 360, tilt_deg
+            cells.append(
+                Cell(row.cell, mast, pattern, row.frequency_mhz, row.power_dbm, *aim, row.site)
+            )
+        return cells
+
+    def _unfiled(self, rows: pd.DataFrame) -> list[str]:
+        named = rows["antenna"].notna() & (not self.antenna_files)
+        return _note(rows, named, "given the default pattern, as there are no antenna files")
+
+    def _file(self, name: object) -> Path | None:
+        return self._files.get(name.casefold()) if isinstance(name, str) else None
+
+    @cached_property
+    def _files(self) -> dict[str, Path]:
+        return {
+            name.casefold(): path for path in self.antenna_files for name in (path.stem, path.name)
+        }
+
+    def _pattern(self, path: Path | None) -> Pattern:
+        if path is None and (name := self.settings.file) and not (path := self._file(name)):
+            raise InputError(name, "there is no such antenna file", "Check coverage.antennas.file.")
+        if path not in self._patterns:
+            self._patterns[path] = read_pattern(path) if path else sector_pattern(self.settings)
+        return self._patterns[path]
+
+    @cached_property
+    def _patterns(self) -> dict[Path | None, Pattern]:
+        return {}
+
+
+def _system(crs: str | None) -> str:
+    return "local metres" if crs is None else crs if crs.startswith("EPSG") else "its own system"
+
+
+def _note(rows: pd.DataFrame, chosen: pd.Series, what: str) -> list[str]:
+    names = list(rows.loc[chosen, "cell"])
+    shown = ", ".join(names[:NAMES_SHOWN]) + ", …" * (len(names) > NAMES_SHOWN)
+    return [f"{len(names):,} of {len(rows):,} antennas are {what}: {shown}"] if names else []

@@ -1,0 +1,1 @@
+"""The coverage track's stages, a module each."""
