@@ -193,6 +193,6 @@ def bench_surrogate() -> Iterator[Result]:
 
 
 def bench_alexnet() -> Iterator[Result]:
-    """The published sweep of rates, on 520 tiles for 3 epochs rather than 9,000 for 60."""
-    settings = PARAMS.surrogate.model_copy(update=PUBLISHED_SCHEDULE | {"epochs": 3})
+    """The published sweep of rates, on 520 tiles for 2 epochs rather than 9,000 for 60."""
+    settings = PARAMS.surrogate.model_copy(update=PUBLISHED_SCHEDULE | {"epochs": 2})
     yield _judged("AlexNet", Trainer(_simulated(600), settings, 0), 5)

@@ -39,7 +39,7 @@ def test_only_what_a_change_reaches_is_worked_out_again(workspace):
     assert {"map", "train"} <= coverage_stages(workspace)
     metrics = workspace.json("reports/coverage/metrics.json")
     assert (metrics["plan"]["new_sites"], metrics["simulated"]) == (1, False)
-    assert set(pd.read_csv(workspace / "reports/coverage/plan/candidates.csv")["screened_by"]) == {
+    assert set(pd.read_csv(workspace / "reports/coverage/plan/screening.csv")["screened_by"]) == {
         "surrogate"
     }
     assert "not calibrated" in (workspace / "reports/index.html").read_text(encoding="utf-8")

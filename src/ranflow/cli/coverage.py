@@ -56,6 +56,7 @@ KEYS = {
     "tilt_range": "limits.tilt_deg",
     "lock": "limits.locked",
 }
+OF_ONE_ANTENNA = {"cells": ("azimuth", "tilt", "frequency", "power"), "candidates": ()}
 SHOWN = 10
 
 
@@ -170,6 +171,7 @@ def _request(given: Mapping[str, Any], typed_as: str) -> "Request":
 
     shared = load_params() if PARAMS.exists() else Params()
     values = {key: given.get(option) for option, key in KEYS.items()}
+    values["plan.screen"] = given.get("surrogate") and "surrogate"
     if values["limits.locked"]:
         values["limits.locked"] += shared.coverage.limits.locked
     typed = any(given[name] is not None for name in ("longitude", "latitude", "x", "y", "height"))
@@ -194,7 +196,7 @@ def _request(given: Mapping[str, Any], typed_as: str) -> "Request":
         if given[typed_as]:
             raise typer.BadParameter(f"give --{typed_as} or one antenna's position, not both")
         chosen[typed_as] = typed_row(given, params)
-    elif unused := [name for name in ("azimuth", "tilt") if given.get(name) is not None]:
+    elif unused := [name for name in OF_ONE_ANTENNA[typed_as] if given[name] is not None]:
         raise typer.BadParameter(f"--{unused[0]} needs one antenna's position and --height")
     inputs = replace(inputs, **chosen)
     if not len(inputs.cells) and not len(getattr(inputs, typed_as)):

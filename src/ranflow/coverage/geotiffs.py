@@ -22,7 +22,7 @@ OVERVIEW_SIDE = 1000
 # Each file's type, nodata value and meaning.
 FILES = {
     "rsrp": ("float32", np.nan, "RSRP of the best server (dBm)"),
-    "best_server": ("int32", 0, "Best server (number in cells.csv)"),
+    "best_server": ("int32", 0, "Best server (number in servers.csv)"),
     "sinr": ("float32", np.nan, "SINR (dB)"),
     "overlap": ("uint8", NO_VALUE, "Covering cells near the best server's level"),
     "holes": ("uint8", NO_VALUE, "Hole (1) or covered (0)"),
@@ -51,7 +51,7 @@ def values_of(layers: Layers, service: Service) -> Arrays:
 
 
 def write_geotiffs(network: Network, window: Window, folder: Path) -> Written:
-    """Also `cells.csv`: the key to the best servers."""
+    """Also `servers.csv`: the key to the best servers."""
     grid, service = network.heights.grid, network.service
     every = -(-max(window.width, window.height) // OVERVIEW_SIDE)
     shape = -(-window.height // every), -(-window.width // every)
@@ -90,7 +90,7 @@ def write_geotiffs(network: Network, window: Window, folder: Path) -> Written:
             }
             counts.update({name: np.count_nonzero(one) for name, one in tallies.items()})
     write_csv(
-        folder / "cells.csv", cell_table(network).assign(covered_km2=won * grid.pixel_m**2 / 1e6)
+        folder / "servers.csv", cell_table(network).assign(covered_km2=won * grid.pixel_m**2 / 1e6)
     )
     known, unknown = counts.pop("known"), counts.pop("unknown")
     shares = {f"{name}_share": count / known if known else np.nan for name, count in counts.items()}

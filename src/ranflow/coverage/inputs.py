@@ -28,6 +28,7 @@ UNCALIBRATED = (
     "The field model is not calibrated to measurements. Expect errors of about 20 dB, and use it "
     "to compare options rather than to read levels"
 )
+FAINT_PATTERN = 0.4
 
 Table: TypeAlias = Sequence[Path] | pd.DataFrame
 """Files, or rows from `tables.typed_row`."""
@@ -115,4 +116,9 @@ def with_calibration(
         "for their mean"
     )
     notes = [note if one == UNCALIBRATED else one for one in network.notes]
+    if (share := numbers["pattern_share"]) < FAINT_PATTERN:
+        notes.append(
+            f"The samples show only {share:.0%} of the antenna patterns, so aiming seems to matter "
+            "little. Check the table's azimuths and tilts"
+        )
     return replace(network, model=network.model.model_copy(update=numbers), notes=notes)

@@ -73,6 +73,8 @@ def open_map(files: MapFiles, options: Maps, declared: InputOptions | None = Non
     for number, layer in enumerate(above):
         if isinstance(layer, Footprints):
             above[number] = _with_every_height(layer, options, notes).on(grid)
+            if layer.undrawn:
+                notes.append(f"In {layer.path.name}, {layer.undrawn:,} features have no area")
         elif layer.nodata == 0 and files.buildings:
             above[number] = replace(layer, nodata=np.nan)
             notes.append(f"{layer.path.name} marks 0 as no data; that is taken as open ground")

@@ -25,16 +25,11 @@ MOST_UNKNOWN_SHARE = 0.8
 def write_maps(network: Network, folder: Path) -> dict[str, Any]:
     """GeoTIFFs, PNGs, a page, and the summary that it returns."""
     written, simulated = write_geotiffs(network, network.window, folder), network.heights.simulated
-    shares, service, notes = written.shares, network.service, list(network.notes)
-    if unknown := shares["unknown_share"]:
-        cause = f"{unknown:.1%} of the pixels in reach lie on or behind an unknown height (nodata)"
-        if unknown > MOST_UNKNOWN_SHARE:
-            fix = f"{FILL}. If nodata means no building, that is --unknown-building 0."
-            raise InputError("the map", cause, fix)
-        notes.append(f"{cause}, and have no value. {FILL}")
+    shares, service = written.shares, network.service
+    notes = [*network.notes, *_unknown(shares["unknown_share"], "the area")]
     captions = {
         "rsrp": ". ".join(notes) + ".",
-        "best_server": "cells.csv is the key to the GeoTIFF's numbers.",
+        "best_server": "servers.csv is the key to the GeoTIFF's numbers.",
         "sinr": f"{shares['good_sinr_share']:.1%} has {service.least_sinr_db:g} dB or more, with "
         f"the other cells {service.load:.0%} loaded.",
         "overlap": f"Covering cells of one frequency within {service.overlap_db:g} dB of the best.",
@@ -51,14 +46,22 @@ def write_maps(network: Network, folder: Path) -> dict[str, Any]:
 
 def write_plan(before: Network, plan: Plan, window: Window, folder: Path) -> dict[str, Any]:
     simulated = before.heights.simulated
+    notes = [*before.notes, *_unknown(plan.summary["unknown_share"], "the demand")]
     write_csv(folder / "changes.csv", plan.changes.assign(simulated=simulated))
-    write_csv(folder / "candidates.csv", plan.aims.assign(simulated=simulated))
+    write_csv(folder / "screening.csv", plan.aims.assign(simulated=simulated))
     caption = f"{in_words(plan.summary)}. Changed antennas are red."
     charts = compare(before, plan.after, window, folder, list(plan.changes["cell"]), caption)
     write_page(folder / paths.PAGE, "Coverage plan", charts, before)
-    summary = {"simulated": simulated, **plan.summary, "notes": list(before.notes)}
+    summary = {"simulated": simulated, **plan.summary, "notes": notes}
     write_json(folder / paths.SUMMARY, summary | {"changes": plan.changes.to_dict("records")})
     return summary
+
+
+def _unknown(share: float, of: str) -> list[str]:
+    cause = f"{share:.1%} of {of} is on or behind an unknown height (nodata)"
+    if share > MOST_UNKNOWN_SHARE:
+        raise InputError("the map", cause, f"{FILL}. Assume 0 if nodata means no building.")
+    return [f"{cause}, and has no value. {FILL}"] if share else []
 
 
 def compare(

@@ -122,7 +122,8 @@ def map_chart(
     axis = {"showgrid": False, "zeroline": False, "tickformat": "d", "constrain": "domain"}
     layout = {
         "images": [image],
-        "height": 560,
+        "height": 600,
+        "legend": {"orientation": "h", "y": -0.14, "yanchor": "top"},
         "xaxis": axis | {"range": [west, east]},
         "yaxis": axis | {"range": [south, north], "scaleanchor": "x"},
     }

@@ -11,8 +11,8 @@ from ranflow.radio.antennas import sector_attenuation_db
 from ranflow.radio.geometry import bearing_deg
 from ranflow.radio.patterns import AZIMUTHS_DEG
 
-# The published planes have units of their own. These bring each to a spread near 50, as an image's.
-PLANE_SCALES = (4, 4, 100, 4)
+# The planes have units of their own. At these scales the middle published rates are stable.
+PLANE_SCALES = (0.1, 0.1, 8, 0.1)
 POLAR_FEATURES = 8
 # Out to the tile's corners. The horizon sees every pixel on a ray, and the network every other.
 RANGES, EVERY = 112, 2

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -29,7 +30,7 @@ class Plan:
     """`CHANGE_COLUMNS` and `gain`: the served share lost if only that cell or site is undone."""
     aims: pd.DataFrame
     """The screening of the candidates."""
-    summary: dict[str, object]
+    summary: dict[str, Any]
 
 
 def plan(
@@ -75,12 +76,14 @@ def plan(
     shares = {planned[number].name: gain / demand.weights.sum() for number, gain in gains.items()}
     changes = changes_between(network.cells, after.cells)
     changes = changes.assign(gain=changes["cell"].map(shares).astype(float))
+    was, now = outcomes(network, after, demand)
     summary = {
         "method": method,
         "weight": settings.weight,
+        "unknown_share": np.average(np.isnan(was.served + now.served), weights=demand.weights),
         "changed_cells": int((changes["change"] != "build").sum()),
         "new_sites": changes.loc[changes["change"] == "build", "site"].nunique(),
-        **compared(*outcomes(network, after, demand), demand),
+        **compared(was, now, demand),
     }
     return Plan(after, changes.sort_values("gain", ascending=False, kind="stable"), aims, summary)
 

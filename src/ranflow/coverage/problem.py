@@ -178,7 +178,16 @@ class Problem:
         carriers[members] = -1
         links = self._starts, self._cell, self._levels
         others = _others(points, *links, carriers, self.carrier.max() + 1)
-        return Group(self, members, points, tables, power, others, azimuths)
+        return Group(
+            self,
+            members,
+            self.weights[points],
+            self.ceiling[points],
+            tables,
+            power,
+            others,
+            azimuths,
+        )
 
     def _tables(self, number: int, chosen: Sequence[Any]) -> tuple[Floats, Floats, Floats, Floats]:
         """A link's level is `max(across * down, floor) * power`."""
@@ -195,12 +204,25 @@ class Problem:
 class Group:
     problem: Problem
     members: Ints
-    points: Ints
+    weights: Floats
+    ceiling: Floats
     tables: Floats
     power: Floats
     others: Floats
     """[carrier, (strongest, total), point]"""
     first_tilt: int
+
+    def thinned(self, count: int, rng: np.random.Generator) -> Self:
+        """Scores alike on about `count` points, drawn by how much these cells can sway each."""
+        beams = self.tables[:, : self.first_tilt].max(axis=1)
+        loudest = self.power.max(axis=1) @ beams
+        sway = self.weights * loudest / (loudest + self.others[:, 1].sum(axis=0) + 1)
+        chance = np.minimum(1, count * sway / max(sway.sum(), 1e-30))
+        kept = np.flatnonzero(rng.random(len(chance)) < chance)
+        arrays = {
+            name: getattr(self, name).take(kept, -1) for name in ("ceiling", "tables", "others")
+        }
+        return replace(self, weights=self.weights[kept] / chance[kept], **arrays)
 
     def scores(self, settings: Ints) -> Floats:
         turned = self.problem.turned(self.members, settings).sum(axis=1)
@@ -215,7 +237,7 @@ class Group:
             settings + np.array([0, self.first_tilt, 0]),
             problem.carrier[self.members],
             *(self.tables, self.power, self.others),
-            *(problem.weights[self.points], problem.ceiling[self.points]),
+            *(self.weights, self.ceiling),
             np.float32(least_sinr * service.load),
             np.float32(least_sinr * noise),
         )
@@ -251,7 +273,9 @@ def _served(
 ) -> Floats:
     """`Outcome.of` for many plans, a chunk of points at a time so that its tables stay in cache."""
     served = np.zeros(len(settings))
-    best, rest, server, against = np.empty((4, CHUNK), np.float32)
+    # Rows unpacked from one array would lose their layout in numba, and the loops their vectors.
+    best, rest = np.empty(CHUNK, np.float32), np.empty(CHUNK, np.float32)
+    server, against = np.empty(CHUNK, np.float32), np.empty(CHUNK, np.float32)
     for start in range(0, len(weights), CHUNK):
         count = min(CHUNK, len(weights) - start)
         weight, most = weights[start:], ceiling[start:]
@@ -263,11 +287,12 @@ def _served(
                     best[i], rest[i] = strongest[i], total[i] - strongest[i]
                 for member in range(len(carrier)):
                     azimuth, tilt, option = settings[plan, member]
-                    scale, floor = power[member, option], tables[member, -1, start:]
-                    across, down = tables[member, azimuth, start:], tables[member, tilt, start:]
-                    for i in range(count if carrier[member] == on and scale else 0):
-                        level = max(across[i] * down[i], floor[i]) * scale
-                        best[i], rest[i] = max(best[i], level), rest[i] + min(best[i], level)
+                    own, scale = tables[member], power[member, option]
+                    across, down, floor = own[azimuth, start:], own[tilt, start:], own[-1, start:]
+                    if carrier[member] == on and scale > 0:
+                        for i in range(count):
+                            level = max(across[i] * down[i], floor[i]) * scale
+                            best[i], rest[i] = max(best[i], level), rest[i] + min(best[i], level)
                 for i in range(count):
                     against[i] = rest[i] if best[i] > server[i] else against[i]
                     server[i] = max(server[i], best[i])

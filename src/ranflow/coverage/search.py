@@ -10,6 +10,7 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import cycle
 
 import numpy as np
 
@@ -20,10 +21,10 @@ from ranflow.learn.genetic import Population, Settings, evolve
 # Plans times points: about a second.
 MOST_EXHAUSTIVE = 5e8
 PLANS_AT_ONCE = 20_000
-NEIGHBOURS = (3, 6)
-LEAST_GROUPS, GROUPS_FOR_A_CHANGE = 20, 3
-POPULATION = 40
-GENETIC = Settings(generations=20, mutation=0.15, mutation_scale=0.6, adaptive=False)
+NEIGHBOURS = (4, 10)
+LEAST_GROUPS, GROUPS_FOR_A_CHANGE = 12, 2
+POPULATION, GENETIC_POINTS = 48, 1000
+GENETIC = Settings(generations=30, mutation=0.1, mutation_scale=0.6, adaptive=False)
 # Scores are sums of float32, so smaller gains may be rounding.
 NOISE = 1e-6
 
@@ -48,10 +49,10 @@ class Planner:
         return "genetic" if rounds else "one cell at a time"
 
     def search(self, rounds: int, seed: int, say: Callable[[str], None] = lambda _: None) -> None:
-        """A round has a genetic search for each cell, or fewer if few may change."""
+        """A round has a genetic search for every other cell, or fewer if few may change."""
         self._one_pass()
         rng, most = np.random.default_rng(seed), self._room(np.arange(len(self.unit))).sum()
-        groups = max(min(len(self.free), GROUPS_FOR_A_CHANGE * most), LEAST_GROUPS)
+        groups = max(min(len(self.free) // 2, GROUPS_FOR_A_CHANGE * most), LEAST_GROUPS)
         for done in range(1, rounds + 1):
             for centre in np.resize(rng.permutation(self.free), groups):
                 self.evolve(centre, rng)
@@ -147,24 +148,26 @@ class Planner:
         redrawn = rng.random((POPULATION, len(genes))) < np.linspace(0.3, 1, POPULATION)[:, None]
         start = Population.of_reals(np.where(redrawn, rng.random(redrawn.shape), genes))
         seed = int(rng.integers(2**32))
-        search = evolve(lambda one: -group.scores(decoded(one)), start, GENETIC, seed)
+        thin = group.thinned(GENETIC_POINTS, rng)
+        search = evolve(lambda one: -thin.scores(decoded(one)), start, GENETIC, seed)
         score, settings = self._polished(group, decoded(search.winner)[0])
         if score > group.scores(present[None])[0] + self._noise:
             problem.choose(members, settings)
 
     def _polished(self, group: Group, settings: Ints) -> tuple[float, Ints]:
-        """After turning the best single knob until none helps."""
-        sizes = self.problem.sizes[group.members].ravel()
-        knob, value = np.nonzero(np.arange(sizes.max()) < sizes[:, None])
-        score = -np.inf
-        while True:
-            trials = np.tile(settings.ravel(), (len(knob), 1))
-            trials[np.arange(len(knob)), knob] = value
-            trials = trials.reshape(-1, *settings.shape)
+        """After turning each cell's best knob, in turn, until none helps."""
+        score, idle, members = group.scores(settings[None])[0], 0, len(settings)
+        for member in cycle(range(members)):
+            sizes = self.problem.sizes[group.members[member]]
+            knob, value = np.nonzero(np.arange(sizes.max()) < sizes[:, None])
+            trials = np.tile(settings, (len(knob), 1, 1))
+            trials[np.arange(len(knob)), member, knob] = value
             trials = trials[self._allowed(group.members, trials)]
-            if (scores := group.scores(trials)).max() <= score + self._noise:
-                return score, settings
-            score, settings = scores.max(), trials[scores.argmax()]
+            if (scores := group.scores(trials)).max() > score + self._noise:
+                score, settings, idle = scores.max(), trials[scores.argmax()], 0
+            elif (idle := idle + 1) == members:
+                break
+        return score, settings
 
     def _neighbourhood(self, centre: int, rng: np.random.Generator) -> Ints:
         """Whole units. Where a limit binds, one changed unit joins, so that it can give way."""
@@ -172,7 +175,7 @@ class Planner:
         masts = problem.network.masts
         apart = np.hypot(*(masts[:, free] - masts[:, [centre]]))
         # The offset lets cells of nearby masts compete with those of the same one.
-        offset = 1 + np.median(np.sort(apart)[: 3 * max(NEIGHBOURS)])
+        offset = 1 + np.median(np.sort(apart)[: 2 * max(NEIGHBOURS)])
         apart = (apart + offset) * rng.lognormal(0, 0.4, len(free))
         chosen = [centre, *free[np.argsort(apart)[: rng.integers(*NEIGHBOURS)]]]
         kind = problem.is_new[centre]

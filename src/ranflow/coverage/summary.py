@@ -12,7 +12,7 @@ LINKS = {
     "Maps": "maps/index.html",
     "The plan, before and after": "plan/index.html",
     "changes.csv": "plan/changes.csv",
-    "candidates.csv": "plan/candidates.csv",
+    "screening.csv": "plan/screening.csv",
     "fixes.csv": "fixes/fixes.csv",
 }
 

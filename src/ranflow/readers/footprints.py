@@ -37,6 +37,8 @@ class Footprints:
     height_m: Floats
     """NaN where a building has neither a height nor storeys."""
     simulated: bool
+    undrawn: int
+    """Features that have no area, and are left out."""
 
     @classmethod
     def open(cls, path: Path, storey_m: float, options: InputOptions) -> Self:
@@ -46,7 +48,8 @@ class Footprints:
         shapes = shapely.from_wkt(
             rows["geometry"].to_numpy(object, na_value=None), on_invalid="fix"
         )
-        shapes = shapely.make_valid(shapes, method="structure", keep_collapsed=False)
+        with np.errstate(all="ignore"):
+            shapes = shapely.make_valid(shapes, method="structure", keep_collapsed=False)
         if not (drawn := shapely.area(shapes) > 0).any():
             raise InputError(path, "it holds no polygon", "Export the buildings' outlines.")
         rows, shapes = rows[drawn], shapes[drawn]
@@ -62,9 +65,8 @@ class Footprints:
         )
         height_m = height_m.where(height_m <= TALLEST_M).to_numpy()
         simulated = "simulated" in rows and bool((rows["simulated"].str.lower() == "true").any())
-        return cls(
-            path, DEGREES if in_degrees else None, tuple(bounds), shapes, height_m, simulated
-        )
+        crs = DEGREES if in_degrees else None
+        return cls(path, crs, tuple(bounds), shapes, height_m, simulated, int(np.sum(~drawn)))
 
     def on(self, grid: Grid) -> Self:
         """In the grid's coordinates, lowest first, so that the tallest is drawn last."""
