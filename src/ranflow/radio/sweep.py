@@ -6,6 +6,7 @@ keeps that hull as it goes, and a pixel looks at its few corners instead of at t
 """
 
 import math
+from functools import cache
 
 import numpy as np
 from numba import njit, uint64
@@ -15,6 +16,7 @@ from ranflow.learn.fast_math import FAST_MATH
 from ranflow.radio.diffraction import LIGHT_M_MHZ, MEDIAN_EARTH_RADIUS_M, knife_edge_loss_db
 
 NO_EDGE = -1e3
+SPARE_BITS = 13
 # Unsigned indexes spare numba its test for negative ones.
 ONE = np.uint64(1)
 
@@ -87,9 +89,17 @@ def edge_loss_db(
     edges: Floats, distance_m: Floats, frequency_mhz: float, *, bullington: bool
 ) -> Floats:
     """The loss over `sweep_edges`' edges. Bullington's has P.1812's correction (equation 21)."""
-    with np.errstate(invalid="ignore"):
-        loss_db = knife_edge_loss_db(edges * math.sqrt(frequency_mhz / LIGHT_M_MHZ))
-    loss_db = loss_db.astype(np.float32)
+    nu = (edges * math.sqrt(frequency_mhz / LIGHT_M_MHZ)).astype(np.float32, copy=False)
+    loss_db = _knife_edge_table().take(nu.view(np.uint32) >> SPARE_BITS)
     if bullington:
         return loss_db + (1 - np.exp(-loss_db / 6)) * (10 + 0.02 * distance_m / 1000)
+    return loss_db
+
+
+@cache
+def _knife_edge_table() -> Floats:
+    """By a float32's leading bits, which is within 0.005 dB and several times as fast."""
+    middles = np.arange(2 ** (SPARE_BITS - 1), 2**32, 2**SPARE_BITS).astype(np.uint32)
+    with np.errstate(invalid="ignore"):
+        loss_db: Floats = knife_edge_loss_db(middles.view(np.float32)).astype(np.float32)
     return loss_db
