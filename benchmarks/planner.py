@@ -76,11 +76,19 @@ def bench_small_cases() -> Iterator[Result]:
 
 
 def bench_hundred_cells() -> Iterator[Result]:
+    yield _against_greedy("turns of 30°", Limits())
+
+
+def bench_hundred_free_cells() -> Iterator[Result]:
+    yield _against_greedy("any azimuth", Limits(turn_deg=180, turn_step_deg=20))
+
+
+def _against_greedy(name: str, limits: Limits) -> Result:
     """Greedy search spends the time that it has left on restarts, and may finish the last."""
     heights, rng = real_city("bilbao"), np.random.default_rng(0)
     network = Network(heights, cells_at(heights, lattice(6, 680, rng), rng)[:100])
     demand = Demand.of_area(network.window)
-    options = [Options.within(cell, Limits()) for cell in network.cells]
+    options = [Options.within(cell, limits) for cell in network.cells]
     problem = Problem(network, options, demand.sampled(100 * POINTS_PER_CELL, 0), 0)
     planner, before = Planner(problem, None, 0), _served(problem)
     planner.best_of_all(planner.free[:1])  # compiles
@@ -106,7 +114,9 @@ def bench_hundred_cells() -> Iterator[Result]:
         for name, one in plans.items()
     }
     ratio = (ours[0] - before) / (greedy[0] - before)
-    yield Result("planner's gain, 100 cells", "greedy search at equal time", ratio, 1, details)
+    return Result(
+        f"planner's gain, 100 cells, {name}", "greedy search at equal time", ratio, 1, details
+    )
 
 
 def bench_large_map() -> Iterator[Result]:

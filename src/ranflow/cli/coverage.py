@@ -141,14 +141,13 @@ def plan(
     With no map given, it works on this workspace's data/raw.
     """
     weight = weight or ("traffic" if traffic else "poi" if places else None)
-    found, summary = _request(locals(), "candidates").plan(out, surrogate, seed, typer.echo)
+    summary = _request(locals(), "candidates").plan(out, surrogate, seed, typer.echo)
     from ranflow.coverage.outputs import in_words
 
     _say_notes(summary)
-    for one in found.changes.head(SHOWN).itertuples():
-        aim = f" at azimuth {one.azimuth_deg:g}°, tilt {one.tilt_deg:g}°" * (one.change == "build")
-        typer.echo(f"{100 * one.gain:6.2f} points  {one.cell}: {one.change}{aim}")
-    if found.changes.empty:
+    for name, words, gain in summary["changes"][:SHOWN]:
+        typer.echo(f"{100 * gain:6.2f} points  {name}: {words}")
+    if not summary["changes"]:
         typer.echo("No change within the limits gains enough.")
     typer.echo(f"{in_words(summary)}. See {out / 'changes.csv'} and {out / 'index.html'}.")
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import pandas as pd
 from rasterio.windows import Window
 
 from ranflow.arrays import Floats
@@ -53,8 +54,21 @@ def write_plan(before: Network, plan: Plan, window: Window, folder: Path) -> dic
     charts = compare(before, plan.after, window, folder, list(plan.changes["cell"]), caption)
     write_page(folder / paths.PAGE, "Coverage plan", charts, before)
     summary = {"simulated": simulated, **plan.summary, "notes": notes}
-    write_json(folder / paths.SUMMARY, summary | {"changes": plan.changes.to_dict("records")})
+    summary["changes"] = _in_brief(plan.changes)
+    write_json(folder / paths.SUMMARY, summary)
     return summary
+
+
+def _in_brief(changes: pd.DataFrame) -> list[tuple[str, str, float]]:
+    """The name, words and gain of each changed cell, and of each new site as a whole."""
+    new, brief = changes["change"] == "build", []
+    for name, rows in changes.groupby(changes["site"].where(new, changes["cell"]), sort=False):
+        aims = (
+            f"azimuth {one.azimuth_deg:g}°, tilt {one.tilt_deg:g}°" for one in rows.itertuples()
+        )
+        words, gain = rows[["change", "gain"]].iloc[0]
+        brief.append((name, f"build: {'; '.join(aims)}" if words == "build" else words, gain))
+    return brief
 
 
 def _unknown(share: float, of: str) -> list[str]:

@@ -13,7 +13,7 @@ from ranflow.coverage.inputs import Inputs, with_calibration
 from ranflow.coverage.network import Network
 from ranflow.coverage.outputs import write_maps, write_plan
 from ranflow.coverage.params import CoverageParams
-from ranflow.coverage.planning import Plan, plan, planned_window
+from ranflow.coverage.planning import plan, planned_window
 from ranflow.coverage.samples import RSRP_RANGE_DBM, no_samples, read_measured
 from ranflow.coverage.surrogate import Surrogate
 from ranflow.errors import InputError
@@ -55,7 +55,7 @@ class Request:
 
     def plan(
         self, folder: Path, surrogate: Path | None, seed: int, say: Callable[[str], None]
-    ) -> tuple[Plan, dict[str, Any]]:
+    ) -> dict[str, Any]:
         (network, samples), params = self._calibrated(), self.inputs.params
         network, sites = self.inputs.with_candidates(network)
         if params.plan.screen == "surrogate":
@@ -66,7 +66,7 @@ class Request:
             Surrogate.load(surrogate) if surrogate else None,
         )
         found = plan(network, sites, demand, params, seed=seed, surrogate=screen, say=say)
-        return found, write_plan(network, found, window, folder)
+        return write_plan(network, found, window, folder)
 
     def _calibrated(self) -> tuple[Network, pd.DataFrame]:
         network, samples = self.inputs.network(), no_samples()

@@ -95,17 +95,6 @@ def _fixes(fixes: Mapping[str, Any]) -> Listing:
 
 
 def _changes(plan: Mapping[str, Any]) -> Listing:
-    rows = [
-        [
-            one["cell"],
-            one["change"]
-            + f", azimuth {one['azimuth_deg']:g}°, tilt {one['tilt_deg']:g}°"
-            * (one["change"] == "build"),
-            f"{100 * one['gain']:.2f}",
-        ]
-        for one in plan["changes"][:MOST_ROWS]
-    ]
-    caption = (
-        "The gain is what is lost if only that cell, or that whole new site, is left as it is."
-    )
-    return Listing("The plan", ["Cell", "Change", "Gain (points served)"], rows, caption)
+    rows = [[name, words, f"{100 * gain:.2f}"] for name, words, gain in plan["changes"][:MOST_ROWS]]
+    caption = "The gain is what is lost if only that cell or site is left as it is."
+    return Listing("The plan", ["Cell or site", "Change", "Gain (points served)"], rows, caption)
