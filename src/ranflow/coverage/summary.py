@@ -49,8 +49,8 @@ def _trust(metrics: Mapping[str, Any]) -> Answer:
     details = []
     if (tested := metrics["surrogate"]["this_map"])["tiles"]:
         details.append(
-            f"The surrogate is within {tested['rmse']:.3f} of the field model's covered share on "
-            f"this map; the mean is within {tested['rmse_of_mean_gain']:.3f}"
+            f"On this map the surrogate's covered share has an RMSE of {tested['rmse']:.3f}, "
+            f"against {tested['rmse_of_mean_gain']:.3f} for the mean gain"
         )
     if fit["status"] != "calibrated":
         why = [fit["status"].capitalize(), "Expect errors of about 20 dB"]
