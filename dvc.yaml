@@ -99,6 +99,7 @@ stages:
       - data/validated/channel/profiles
       - reports/channel/statistics
       - reports/channel/set_aside.csv
+      - .ranflow/cache/channel-validate: {persist: true}
     metrics:
       - reports/channel/validation.json: {cache: false}
 
@@ -174,6 +175,7 @@ stages:
       - data/validated/rsrp/index.json
       - data/validated/rsrp/periods
       - reports/rsrp/set_aside.csv
+      - .ranflow/cache/rsrp-validate: {persist: true}
     metrics:
       - reports/rsrp/validation.json: {cache: false}
 
@@ -256,6 +258,89 @@ stages:
     params: [calendar, drift, .ranflow/code.json: [rsrp-drift]]
     outs: [reports/rsrp/drift]
 
+  coverage-validate:
+    desc: Check the maps, antennas and tables, and gather the samples to calibrate to.
+    cmd: ranflow stage coverage-validate
+    deps: [data/raw/maps, data/raw/cells, data/raw/antennas, data/raw/candidates, data/raw/mdt]
+    params:
+      [input, calendar, coverage.maps, coverage.antennas, coverage.calibration.window,
+       .ranflow/code.json: [coverage-validate]]
+    outs:
+      - data/validated/coverage/present.json
+      - data/validated/coverage/network.json
+      - data/validated/coverage/samples.parquet
+
+  coverage-calibrate:
+    desc: Fit the field model to the samples.
+    cmd: ranflow stage coverage-calibrate
+    deps: [data/validated/coverage]
+    params:
+      [input, coverage.maps, coverage.antennas, coverage.propagation, coverage.calibration.use,
+       .ranflow/code.json: [coverage-calibrate]]
+    outs: [models/coverage/field]
+
+  coverage-map:
+    desc: RSRP, best server, SINR, overlap and holes.
+    cmd: ranflow stage coverage-map
+    deps: [data/validated/coverage/network.json, models/coverage/field]
+    params:
+      [input, coverage.maps, coverage.antennas, coverage.propagation, coverage.service,
+       .ranflow/code.json: [coverage-map]]
+    outs: [reports/coverage/maps]
+
+  coverage-tiles:
+    desc: Tiles of simulated towns, labelled by the field model.
+    cmd: ranflow stage coverage-tiles
+    deps: [data/validated/coverage/present.json]
+    params:
+      [seed, coverage.antennas, coverage.propagation, coverage.service.covered_dbm,
+       coverage.new_site, coverage.surrogate.preset, coverage.surrogate.tiles,
+       .ranflow/code.json: [coverage-tiles]]
+    outs: [data/features/coverage/tiles]
+
+  coverage-train:
+    desc: The CNN surrogate.
+    cmd: ranflow stage coverage-train
+    deps: [data/features/coverage/tiles]
+    params: [seed, coverage.surrogate, .ranflow/code.json: [coverage-train]]
+    outs: [models/coverage/surrogate, reports/coverage/plots/training.csv]
+
+  coverage-plan:
+    desc: The best antenna changes and new sites.
+    cmd: ranflow stage coverage-plan
+    deps: [data/validated/coverage, data/raw/places, models/coverage/field, models/coverage/surrogate]
+    params:
+      [seed, input, coverage.maps, coverage.antennas, coverage.propagation, coverage.service,
+       coverage.new_site, coverage.limits, coverage.plan, .ranflow/code.json: [coverage-plan]]
+    outs: [reports/coverage/plan]
+
+  coverage-fix:
+    desc: Antenna changes for the POIs that are graded low.
+    cmd: ranflow stage coverage-fix
+    deps:
+      - data/validated/coverage/network.json
+      - models/coverage/field
+      - data/validated/poi/network
+      - data/features/poi/index.json
+      - data/features/poi/periods
+    params:
+      [seed, input, coverage.maps, coverage.antennas, coverage.propagation, coverage.service,
+       coverage.limits, coverage.fix, .ranflow/code.json: [coverage-fix]]
+    outs: [reports/coverage/fixes]
+
+  coverage-evaluate:
+    desc: Test the surrogate on this map, and gather the metrics.
+    cmd: ranflow stage coverage-evaluate
+    deps:
+      - data/validated/coverage/network.json
+      - models/coverage/field
+      - models/coverage/surrogate
+      - reports/coverage/maps
+      - reports/coverage/plan
+    params: [input, coverage.maps, .ranflow/code.json: [coverage-evaluate]]
+    metrics:
+      - reports/coverage/metrics.json: {cache: false}
+
   report:
     desc: The front page.
     cmd: ranflow stage report
@@ -278,6 +363,10 @@ stages:
       - reports/rsrp/comparison.csv
       - reports/rsrp/metrics.json
       - reports/rsrp/drift
+      - reports/coverage/maps
+      - reports/coverage/plan
+      - reports/coverage/fixes
+      - reports/coverage/metrics.json
     params: [.ranflow/code.json: [report]]
     outs: [reports/index.html]
 
@@ -314,3 +403,7 @@ plots:
       x: period
       y: {reports/rsrp/plots/error.csv: [rmse_db, baseline_rmse_db]}
       y_label: RMSE (dB)
+  - Coverage surrogate:
+      x: epoch
+      y: {reports/coverage/plots/training.csv: validation_rmse}
+      y_label: validation RMSE

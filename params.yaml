@@ -191,3 +191,69 @@ rsrp:  # docs/rsrp.md explains these
     splits: [row, block, cell, site]
     folds: 1
     max_rows: 5000  # a random sample; null for all
+
+coverage:
+  maps:
+    pixel_m: 5
+    flat: false               # true if there is no terrain file
+    storey_m: 3
+    unknown_building_m: null  # what to assume; 0 if a raster's nodata means no building
+    fill_terrain_m: 0         # fill holes in the terrain from this far away
+  antennas:
+    file: null  # an MSI file in data/raw/antennas, for cells that name none
+    gain_dbi: 15
+    horizontal_width_deg: 65
+    vertical_width_deg: 10
+    inside_building: roof  # or stop
+  propagation:
+    path_loss: free_space       # or uma, umi, rma
+    diffraction: dominant_edge  # or bullington, none
+    reach_m: 1500
+    receiver_height_m: 1.5
+    # Calibration replaces these six.
+    offset_db: 0
+    slope_db: 0
+    blocked_db: 0
+    indoor_db: 10
+    diffraction_share: 1
+    pattern_share: 1
+  service:
+    covered_dbm: -95
+    least_sinr_db: 0
+    noise_dbm: -123  # in one subcarrier
+    load: 0.25
+    overlap_db: 6
+  calibration:
+    use: true
+    window: {start: null, end: null, periods: 2}  # weeks of samples
+  new_site: {sectors: 3, frequency_mhz: 2600, power_dbm: 15.2, tilt_deg: 6}
+  surrogate:
+    preset: default  # or published: AlexNet's whole schedule, for a GPU
+    model: polar     # or alexnet
+    tiles: 800
+    epochs: 8
+    rates: [0.02]
+    device: auto
+  limits:
+    tilt_deg: [0, 12]
+    tilt_step_deg: 1
+    turn_deg: 30
+    turn_step_deg: 10
+    power_change_db: [-3, 0]
+    power_step_db: 3
+    locked: []  # cells or sites
+  plan:
+    weight: area  # or traffic, poi
+    most_changes: 10
+    new_sites: 1
+    shortlist: 12
+    screen: sweep  # or surrogate
+    least_gain: 0.02
+    rounds: 3
+  fix:
+    most_pois: 20
+    most_changes: 2
+    least_gain: 0.02
+    elsewhere_weight: 0.25
+    coverage_kpis: [mr_coverage, good_cqi]
+    load_kpis: [dl_prb_use, ul_prb_use]

@@ -58,9 +58,9 @@ class Workspace:
             section[key] = value
         yaml.dump(params, self / "params.yaml")
 
-    def keep_only(self, track):
+    def keep_only(self, *tracks):
         """DVC spends time on every stage, even on those of a track with no data."""
-        others = "|".join(TRACKS.keys() - {track})
+        others = "|".join(TRACKS.keys() - set(tracks))
         yaml = YAML(typ="safe")
         yaml.sort_base_mapping_type_on_output = False
         stages = yaml.load(self / "dvc.yaml")["stages"]

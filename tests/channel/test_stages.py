@@ -25,6 +25,11 @@ def report(workspace, name):
     return pd.read_csv(workspace / f"reports/channel/{name}.csv")
 
 
+@pytest.fixture
+def workspace(workspace):
+    return workspace.keep_only("channel")
+
+
 @pytest.fixture(scope="module")
 def one_link(tmp_path_factory):
     workspace = Workspace.create(tmp_path_factory.mktemp("one link")).keep_only("channel")

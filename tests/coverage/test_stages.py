@@ -28,7 +28,9 @@ def write_cells(workspace, tilt):
 
 
 def test_only_what_a_change_reaches_is_worked_out_again(workspace):
-    workspace.set(QUICK | {"coverage.maps.flat": True, "coverage.plan.screen": "surrogate"})
+    workspace.keep_only("coverage", "poi").set(
+        QUICK | {"coverage.maps.flat": True, "coverage.plan.screen": "surrogate"}
+    )
     workspace.repro()
     assert workspace.json("reports/coverage/metrics.json") == {"status": "no data"}
 

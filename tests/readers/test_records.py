@@ -127,6 +127,10 @@ def test_percentages_are_fractions_and_words_are_not_blanks(read):
     assert rows[NAMES].to_numpy().tolist() == [[np.inf, 0.125]]
 
 
+def test_a_pci_never_stands_in_for_a_name(read):
+    assert read("time,PCI,Cell Name\n2026-01-01,300,North\n")["cell"][0] == "North"
+
+
 def test_local_cell_ids_take_their_sites(read):
     rows = read("time,eNodeB ID,Cell ID\n2026-01-01,10,1\n2026-01-01,11,1\n2026-01-01,11,2817\n")
     assert list(rows["cell"]) == ["10-1", "11-1", "2817"]

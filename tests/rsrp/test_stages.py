@@ -30,7 +30,7 @@ def list_cells(workspace):
 
 @pytest.fixture(scope="module")
 def six_days(tmp_path_factory):
-    workspace = Workspace.create(tmp_path_factory.mktemp("measured days"))
+    workspace = Workspace.create(tmp_path_factory.mktemp("measured days")).keep_only("rsrp")
     workspace.keep_only("rsrp").set(QUICK)
     list_cells(workspace)
     for day in range(1, 7):

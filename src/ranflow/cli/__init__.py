@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from ranflow import __version__
-from ranflow.cli import channel, inspect, retraining, rsrp, workspace
+from ranflow.cli import channel, coverage, inspect, retraining, rsrp, workspace
 from ranflow.errors import BadInputError, InputError, StageError
 
 MISTAKES = (
@@ -32,6 +32,7 @@ app.command()(retraining.rollback)
 app.command()(workspace.stage)
 app.add_typer(rsrp.app, name="rsrp")
 app.add_typer(channel.app, name="channel")
+app.add_typer(coverage.app, name="coverage")
 
 
 def _show_version(asked: bool) -> None:

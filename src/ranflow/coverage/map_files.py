@@ -1,6 +1,5 @@
 """The user's map files, on whatever grids, as one `HeightMap`."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
@@ -28,7 +27,6 @@ MOST_PIXELS = 20_000**2
 LEAST_BUILDING_M = 2.0
 SAMPLED_SIDE = 400
 ROLES = {"ground_m": "terrain", "building_m": "buildings", "clutter": ""}
-MORE_WORDS = {"traffic": "traffic|demand|population", "surface": "surface|dsm"}
 
 Layer = Raster | Footprints
 
@@ -53,10 +51,8 @@ class MapFiles:
 def _role(path: Path) -> str:
     if path.suffix.lower() not in RASTER_SUFFIXES:
         return "buildings" if is_layer_file(path) else ""
-    for role, words in MORE_WORDS.items():
-        if re.search(rf"(?<![a-z])(?:{words})", path.stem.lower()):
-            return role
-    return ROLES[layer_of(path)]
+    layer = layer_of(path)
+    return ROLES.get(layer, layer)
 
 
 def open_map(files: MapFiles, options: Maps, declared: InputOptions | None = None) -> HeightMap:

@@ -14,11 +14,12 @@ from ranflow.coverage.network import Network
 from ranflow.coverage.outputs import write_maps, write_plan
 from ranflow.coverage.params import CoverageParams
 from ranflow.coverage.planning import plan, planned_window
-from ranflow.coverage.samples import RSRP_RANGE_DBM, no_samples, read_measured
+from ranflow.coverage.samples import no_samples, read_measured
 from ranflow.coverage.surrogate import Surrogate
 from ranflow.errors import InputError
 from ranflow.pipeline.frames import read_frame
 from ranflow.pipeline.raw import all_simulated
+from ranflow.readers.records import RSRP_RANGE_DBM
 
 
 def overridden(params: CoverageParams, values: Mapping[str, object]) -> CoverageParams:

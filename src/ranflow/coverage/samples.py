@@ -10,7 +10,6 @@ from ranflow.readers.options import InputOptions
 
 COLUMNS = ["cell", *POSITIONS, "rsrp_dbm"]
 # The reporting range of TS 36.133 and TS 38.133.
-RSRP_RANGE_DBM = (-156, -31)
 
 
 def read_measured(path: Path, options: InputOptions) -> pd.DataFrame:

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from ranflow.demo.city import build_city
+from ranflow.demo.edits import edits_in
 from ranflow.demo.exports import Files, city_files, week_files
-from ranflow.demo.faults import plant_faults
+from ranflow.demo.faults import cells_in_week, plant_faults
 from ranflow.demo.radio_links import build_links
 from ranflow.demo.table_faults import misreported, table_faults
 from ranflow.demo.traffic import monday_of, simulate_week
@@ -32,6 +33,8 @@ class Record:
     table_faults: dict[str, list[str]] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)
     format: int = 1
+    edits: dict[str, dict[str, float]] = field(default_factory=dict)
+    """By cell, the settings that the user has changed in the cell table."""
 
 
 def read_record(raw: Path) -> Record | None:
@@ -53,10 +56,14 @@ def add_weeks(raw: Path, record: Record, weeks: int, on_week: Callable[[str], No
             record.files[name] = file_digest(raw / name)
             write_json(raw / RECORD, asdict(record))
 
-    if not record.weeks:
+    if record.weeks:
+        record.edits = edits_in(
+            raw, misreported(city, cells_in_week(city, faults, record.weeks - 1))
+        )
+    else:
         write(city_files(city))
     for week in range(record.weeks, record.weeks + weeks):
-        made = simulate_week(city, links, faults, week)
+        made = simulate_week(city, links, faults, week, record.edits)
         write(week_files(_period(week), replace(made, cells=misreported(city, made.cells))))
         record.weeks = week + 1
         write_json(raw / RECORD, asdict(record))

@@ -11,7 +11,9 @@ from rasterio.io import MemoryFile
 from rasterio.transform import from_origin
 
 from ranflow.arrays import Floats
+from ranflow.demo.candidates import candidate_sites
 from ranflow.demo.city import CORNER_M, CRS, PIXEL_M, City, to_degrees
+from ranflow.demo.edits import CELL_TABLE
 from ranflow.demo.moving_link import simulate_link
 from ranflow.demo.traffic import Week
 from ranflow.pipeline.files import json_bytes
@@ -25,6 +27,7 @@ def city_files(city: City) -> Files:
     yield "maps/simulated-terrain.tif", _geotiff(city.terrain_m)
     yield "maps/simulated-buildings.tif", _geotiff(city.buildings_m)
     yield "channel/simulated-link.csv", _csv(simulate_link(city))
+    yield "candidates/simulated-candidates.csv", _csv(candidate_sites(city))
     x, y, dx, dy = city.places[["x_m", "y_m", "dx_m", "dy_m"]].to_numpy().T
     boxes = shapely.box(x - dx, y - dy, x + dx, y + dy)
     outlines = shapely.transform(boxes, to_degrees, interleaved=False)
@@ -49,7 +52,7 @@ def week_files(period: str, week: Week) -> Files:
     cells = week.cells.assign(longitude=longitude, latitude=latitude)
     first = ["cell", "site", "longitude", "latitude"]
     others = cells.columns.drop([*first, "x_m", "y_m", "built", "on_air"])
-    yield "cells/simulated-cells.csv", _csv(cells[[*first, *others]])
+    yield CELL_TABLE, _csv(cells[[*first, *others]])
 
 
 def _csv(frame: pd.DataFrame) -> bytes:

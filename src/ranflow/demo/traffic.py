@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from ranflow.arrays import Floats, Ints
 from ranflow.demo.city import City, to_degrees
+from ranflow.demo.edits import Edits, edited
 from ranflow.demo.faults import Fault, cells_in_week, demand_factors
 from ranflow.demo.radio_links import OUTSIDE, Links
 
@@ -49,9 +50,11 @@ def monday_of(week: int) -> datetime:
     return FIRST_MONDAY + timedelta(weeks=week)
 
 
-def simulate_week(city: City, links: Links, faults: list[Fault], week: int) -> Week:
+def simulate_week(
+    city: City, links: Links, faults: list[Fault], week: int, edits: Edits | None = None
+) -> Week:
     """The same whichever other weeks are simulated."""
-    cells, rng = cells_in_week(city, faults, week), city.rng(2, week)
+    cells, rng = edited(cells_in_week(city, faults, week), edits or {}), city.rng(2, week)
     crowds = city.places["popularity"] * demand_factors(city, faults, week)
     crowds = crowds.to_numpy() * np.exp(0.2 * _wandering(city, 3, len(crowds), week))
     users = USERS_AT_SPOT * np.where(links.place == OUTSIDE, 0.6, crowds[links.place])

@@ -8,7 +8,7 @@ from ranflow.readers.litter import is_litter
 
 RAW = Path("data/raw")
 RAW_TRACKER = Path("data/raw.dvc")
-FOLDERS = ("kpi", "mdt", "places", "cells", "maps", "channel")
+FOLDERS = ("kpi", "mdt", "places", "cells", "maps", "channel", "antennas", "candidates")
 
 
 def files_in(folder: Path) -> list[Path]:

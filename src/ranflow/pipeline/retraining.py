@@ -14,7 +14,7 @@ class Record:
     model: str
     trained: list[str]
     usable: list[str]
-    """The complete periods outside the calendar's events, in order."""
+    """The complete periods, in order."""
     errors: pd.DataFrame
     """`period`, `unit` and `error`, a row for each unit and period."""
 

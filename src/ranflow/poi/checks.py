@@ -20,7 +20,7 @@ from ranflow.poi.params import ROW_FIELDS, Validation
 from ranflow.readers.catalogue import catalogue
 from ranflow.readers.measurements import is_untimed
 from ranflow.readers.options import InputOptions
-from ranflow.readers.records import read_counters, read_samples
+from ranflow.readers.records import RSRP_RANGE_DBM, read_counters, read_samples
 
 IDENTIFIED = [present("time", "no readable time"), present("cell", "no cell or site id")]
 ON_EARTH = [
@@ -28,8 +28,6 @@ ON_EARTH = [
     between("latitude", -90, 90, "the latitude is not in degrees from -90 to 90"),
     between("from_null_island", 1e-6, LARGEST, "the position is 0, 0"),
 ]
-# The reporting range of TS 36.133, with its extension for coverage enhancement, and of TS 38.133.
-RSRP_RANGE_DBM = (-156, -31)
 # With few attempts, one that succeeds in the next interval takes a rate well past 1.
 LARGEST_RATIO = 2
 

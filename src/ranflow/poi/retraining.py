@@ -21,6 +21,6 @@ def record(root: Path) -> Record:
     return Record(
         manifest["id"],
         [] if manifest["missing"] else manifest["periods"],
-        [period for period, one in periods.items() if not one["provisional"] and not one["event"]],
+        [period for period, one in periods.items() if not one["provisional"]],
         errors.set_axis(["period", "unit", "error"], axis=1),
     )

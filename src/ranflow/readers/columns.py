@@ -37,9 +37,9 @@ class Columns:
         return [header for headers in inputs for header in headers] if all(inputs) else []
 
     def has(self, name: str) -> bool:
-        others = {"time": "date", "cell": "cell_name"}
+        others = {"time": ["date"], "cell": ["cell_name", "pci"]}.get(name, [])
         packed = self.packed and name in {"cell", "site"} and self._has_objects(name)
-        return bool(self.headers(name) or self.headers(others.get(name, name)) or packed)
+        return bool(any(map(self.headers, [name, *others])) or packed)
 
     def lacking(self, needs: Iterable[str]) -> list[str]:
         """The needs that the table does not meet. `a|b` needs either."""
@@ -61,7 +61,9 @@ class Columns:
 
     def cells(self) -> pd.Series:
         """Unique in the network: the id, or else the name. A local id follows its site's."""
-        cells = self.ids("cell")
+        # A PCI repeats across a network, so it serves only a table that has nothing better.
+        named = self.packed or self.headers("cell") or self.headers("cell_name")
+        cells = self.ids("cell" if named else "pci")
         if self.has("site"):
             ids = pd.Series(cells.dropna().unique(), dtype="str")
             small = ids[

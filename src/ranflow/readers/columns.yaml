@@ -14,7 +14,8 @@ labels:
   hour: [hour id, 小时]
   interval: [granularity, granularity period, period (min), 周期, 周期 (分钟), 粒度, 查询粒度]
   cell: [eci, ecgi, cgi, raw cell id, cell id, cell id 1, sector id, 小区编号, 小区标识, 小区ID,
-         local cell id, 本地小区标识, lncel id, cell index, bts id, pci]
+         local cell id, 本地小区标识, lncel id, cell index, bts id]
+  pci: []
   cell_name: [sector name, lncel name, eutrancellfdd, eutrancelltdd, eutrancell id, 小区名称, 小区名, 小区]
   site: [site id, enodeb id, enb id, lnbts id, 基站编号, 基站标识, enodeb标识, site name, enodeb name,
          lnbts name, erbs id, erbs, enodeb, node, ne name, 基站名称, 网元名称]
@@ -24,6 +25,7 @@ labels:
   source: [sample type]
   technology: [network mode, rat, type 1]
   part: []
+  antenna: [antenna model, antenna file, pattern, 天线型号]
   suspect: []
   simulated: []
 
@@ -31,8 +33,8 @@ fields:
   share: []
   longitude: [lon, lng, long, 经度, MR.Longitude]
   latitude: [lat, 纬度, MR.Latitude]
-  easting: [x]
-  northing: [y]
+  easting: [x, x_m]
+  northing: [y, y_m]
   rsrp_dbm: [rsrp, rsrp (dbm), dbm 1]
   rsrp_index: [MR.LteScRSRP, LteScRSRP]
   azimuth_deg: [azimuth, azimuth (deg), azimuth (°), 方位角]
@@ -44,6 +46,7 @@ fields:
   height_m: [height, height (m), antenna height, antenna height (m), 挂高]
   electrical_tilt_deg: [electrical downtilt, electrical tilt, e tilt, tilt ele, 电下倾角, downtilt, tilt]
   mechanical_tilt_deg: [mechanical downtilt, mechanical tilt, m tilt, tilt mec, 机械下倾角]
+  tilt_deg: [total tilt, total downtilt, 总下倾角]
   frequency_mhz: [frequency, frequency (mhz), frequency band, freq, "freq*"]
   power_dbm: [rs power, rs power (dbm), reference signal power]
   ground_m: [altitude, elevation, elev]

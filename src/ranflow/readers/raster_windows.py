@@ -12,7 +12,7 @@ from rasterio.windows import Window
 from ranflow.arrays import Floats
 from ranflow.errors import InputError
 from ranflow.readers.grids import Bounds, Grid
-from ranflow.readers.rasters import _PLAIN_METRES, LIMITS, _opened, is_simulated
+from ranflow.readers.rasters import LIMITS, PLAIN_METRES, is_simulated, opened
 
 FOOT_M = 0.3048
 FEET = {"ft", "foot", "feet", "us survey foot", "ftus"}
@@ -34,7 +34,7 @@ class Raster:
 
     @classmethod
     def open(cls, path: Path) -> Self:
-        with _opened(path) as file:
+        with opened(path) as file:
             _check_placement(path, file)
             corners = file.transform * np.meshgrid([0, file.width], [0, file.height])
             (west, south), (east, north) = np.min(corners, (1, 2)), np.max(corners, (1, 2))
@@ -56,12 +56,12 @@ class Raster:
     def read(self, grid: Grid, window: Window, *, smooth: bool) -> Floats:
         """NaN where the file has no value. Walls want `smooth` off, so that they stay upright."""
         with (
-            _opened(self.path) as file,
+            opened(self.path) as file,
             WarpedVRT(
                 file,
-                src_crs=self.crs or _PLAIN_METRES,
+                src_crs=self.crs or PLAIN_METRES,
                 src_nodata=self.nodata,
-                crs=grid.crs or _PLAIN_METRES,
+                crs=grid.crs or PLAIN_METRES,
                 transform=grid.transform(window),
                 width=window.width,
                 height=window.height,

@@ -17,13 +17,15 @@ from ranflow.arrays import Floats
 from ranflow.errors import InputError
 
 LAYER_WORDS = {
+    "traffic": "traffic|demand|population",
+    "surface": "surface|dsm",
     "clutter": "clutter|landuse|landcover",
     "building_m": "build|bdsm|ndsm",
     "ground_m": "terrain|dem|dtm|elevation|altitude",
 }
 LIMITS = {"clutter": (0, 10_000), "building_m": (-10, 1000), "ground_m": (-500, 9000)}
 # Stands for both sides where neither has a CRS, so that nothing is transformed.
-_PLAIN_METRES = "EPSG:3857"
+PLAIN_METRES = "EPSG:3857"
 
 Box = tuple[float, float, float, float]
 """West, south, east and north."""
@@ -41,13 +43,13 @@ def layer_of(path: Path) -> str:
 
 
 def is_simulated(path: Path) -> bool:
-    with _opened(path) as raster:
+    with opened(path) as raster:
         return "simulated" in raster.tags()
 
 
 def raster_box(path: Path, crs: str | None) -> Box:
     """With no `crs`, the file's own coordinates are taken to be the measurements' metres."""
-    with _opened(path) as raster:
+    with opened(path) as raster:
         return transform_bounds(*_systems(path, raster, crs), *raster.bounds)
 
 
@@ -62,7 +64,7 @@ def read_raster(
     """The nearest value to each pixel of this grid, with row 0 in the south and NaN for none."""
     values = np.full(shape, np.nan, np.float32)
     corner = from_origin(west_m, south_m + shape[0] * pixel_m, pixel_m, pixel_m)
-    with _opened(path) as raster:
+    with opened(path) as raster:
         source, target = _systems(path, raster, crs)
         reproject(
             raster.read(1, masked=True).astype(np.float32).filled(np.nan),
@@ -87,7 +89,7 @@ def read_raster(
 
 
 @contextmanager
-def _opened(path: Path) -> Iterator[Any]:
+def opened(path: Path) -> Iterator[Any]:
     try:
         with warnings.catch_warnings(action="error", category=NotGeoreferencedWarning):
             raster = rasterio.open(path, driver="GTiff")
@@ -103,7 +105,7 @@ def _systems(path: Path, raster: Any, crs: str | None) -> tuple[Any, str]:
     if crs and raster.crs:
         return raster.crs, crs
     if not crs and not (raster.crs and raster.crs.is_geographic):
-        return _PLAIN_METRES, _PLAIN_METRES
+        return PLAIN_METRES, PLAIN_METRES
     raise InputError(
         path,
         "the map has no CRS, but the measurements are in degrees"

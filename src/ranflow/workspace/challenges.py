@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 from ranflow.errors import InputError
 from ranflow.pipeline.files import read_json
 from ranflow.pipeline.findings import UNTRUSTWORTHY
-from ranflow.pipeline.periods import first_day, last_day, spans
+from ranflow.pipeline.periods import event_in, first_day, last_day, spans
 from ranflow.pipeline.raw import RAW
 from ranflow.pipeline.retraining import Comparison, Record, compare
 from ranflow.workspace.graph import run_logged
@@ -39,7 +39,9 @@ def challenge(root: Path, track: str, log: Callable[[str], None]) -> Challenge:
     """The workspace must be up to date. Nothing in it changes."""
     retraining = import_module(f"ranflow.{track}.retraining")
     champion: Record = retraining.record(root)
-    window, tested_on = _split(track, champion, load_params(root / PARAMS).retrain.test_periods)
+    params = load_params(root / PARAMS)
+    usable = [period for period in champion.usable if not event_in(period, params.calendar)]
+    window, tested_on = _split(track, champion.trained, usable, params.retrain.test_periods)
     _refuse_broken_data(root, track, [*window, *tested_on])
     dates = {"start": str(first_day(window[0])), "end": str(last_day(window[-1])), "periods": None}
     log(f"training a challenger on {spans(window)}, to test on {spans(tested_on)}")
@@ -64,11 +66,15 @@ def challenge(root: Path, track: str, log: Callable[[str], None]) -> Challenge:
     return Challenge(track, champion.model, challenger.model, dates, tested_on, comparison)
 
 
-def _split(track: str, champion: Record, test_periods: int) -> tuple[list[str], list[str]]:
+def _split(
+    track: str, trained: list[str], usable: list[str], test_periods: int
+) -> tuple[list[str], list[str]]:
     """As many periods as the champion had, and after them the latest, which neither has seen."""
-    if not champion.trained:
-        raise NoChallengeError(track, "there is no model yet to challenge", "Add more periods.")
-    later = [period for period in champion.usable if period > champion.trained[-1]]
+    if not trained:
+        raise NoChallengeError(
+            track, "no model has been tested on a later period yet", "Add more periods."
+        )
+    later = [period for period in usable if period > trained[-1]]
     if len(later) <= test_periods:
         raise NoChallengeError(
             track,
@@ -76,7 +82,7 @@ def _split(track: str, champion: Record, test_periods: int) -> tuple[list[str], 
             f"window, and there are {len(later)}",
             "Try again when they have arrived.",
         )
-    return champion.usable[:-test_periods][-len(champion.trained) :], later[-test_periods:]
+    return usable[:-test_periods][-len(trained) :], later[-test_periods:]
 
 
 def _refuse_broken_data(root: Path, track: str, periods: list[str]) -> None:

@@ -9,6 +9,7 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
 
 from ranflow.channel.params import ChannelParams
+from ranflow.coverage.params import CoverageParams
 from ranflow.errors import InputError
 from ranflow.pipeline.files import replacing
 from ranflow.pipeline.params import SharedParams
@@ -22,6 +23,7 @@ class Params(SharedParams):
     poi: PoiParams = PoiParams()
     rsrp: RsrpParams = RsrpParams()
     channel: ChannelParams = ChannelParams()
+    coverage: CoverageParams = CoverageParams()
 
 
 def read_yaml(path: Path) -> Any:

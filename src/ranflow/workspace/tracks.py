@@ -23,8 +23,9 @@ class Track:
 
 TRACKS = {
     "poi": Track("POI quality", ("kpi",), expects_drops=True, retrains=True),
-    "rsrp": Track("Received power", ("mdt",)),
+    "rsrp": Track("Received power", ("mdt",), retrains=True),
     "channel": Track("Channel forecasts", ("channel",)),
+    "coverage": Track("Coverage", ("maps", "cells")),
 }
 
 

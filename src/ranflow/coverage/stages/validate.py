@@ -11,7 +11,7 @@ import pandas as pd
 from ranflow.coverage import paths
 from ranflow.coverage.inputs import Inputs
 from ranflow.coverage.params import CoverageParams
-from ranflow.coverage.samples import COLUMNS, RSRP_RANGE_DBM, no_samples, read_measured
+from ranflow.coverage.samples import COLUMNS, no_samples, read_measured
 from ranflow.pipeline.cache import Members
 from ranflow.pipeline.files import json_bytes, write_json
 from ranflow.pipeline.frames import parquet_bytes, read_frame, write_frame
@@ -20,6 +20,7 @@ from ranflow.pipeline.raw import RAW, all_simulated, files_in
 from ranflow.pipeline.stage import Stage
 from ranflow.pipeline.validation import between, reasons
 from ranflow.readers.options import InputOptions
+from ranflow.readers.records import RSRP_RANGE_DBM
 
 UNDATED = "undated"
 

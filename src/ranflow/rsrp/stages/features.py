@@ -19,7 +19,7 @@ from ranflow.pipeline.periods import choose, event_in, spans
 from ranflow.pipeline.raw import RAW, all_simulated, files_in
 from ranflow.pipeline.stage import Stage
 from ranflow.readers.measurements import RASTER_SUFFIXES
-from ranflow.readers.rasters import is_simulated, layer_of
+from ranflow.readers.rasters import LIMITS, is_simulated, layer_of
 from ranflow.rsrp import paths
 from ranflow.rsrp.cells import cells_in
 from ranflow.rsrp.ground import Ground
@@ -67,8 +67,7 @@ def _rasters(stage: Stage, *, simulated: bool) -> list[Path]:
     for path in files_in(RAW / "maps"):
         if path.suffix.lower() in RASTER_SUFFIXES:
             try:
-                layer_of(path)
-                rasters.append(path)
+                rasters += [path] * (layer_of(path) in LIMITS)
             except InputError as unnamed:  # it may be another track's
                 stage.say(f"passed over {unnamed}")
     all_simulated({str(RAW / "mdt"): simulated} | {str(one): is_simulated(one) for one in rasters})

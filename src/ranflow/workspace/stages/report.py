@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from ranflow.channel import summary as channel
+from ranflow.coverage import summary as coverage
 from ranflow.pipeline.files import write_bytes
 from ranflow.pipeline.raw import RAW
 from ranflow.pipeline.stage import Stage
@@ -13,7 +14,12 @@ from ranflow.rsrp import summary as rsrp
 from ranflow.workspace.tracks import TRACKS
 
 INDEX = Path("reports/index.html")
-SECTIONS = {"poi": poi.section, "rsrp": rsrp.section, "channel": channel.section}
+SECTIONS = {
+    "poi": poi.section,
+    "rsrp": rsrp.section,
+    "channel": channel.section,
+    "coverage": coverage.section,
+}
 
 
 def run(stage: Stage) -> None:
