@@ -31,7 +31,7 @@ def list_cells(workspace):
 @pytest.fixture(scope="module")
 def six_days(tmp_path_factory):
     workspace = Workspace.create(tmp_path_factory.mktemp("measured days")).keep_only("rsrp")
-    workspace.keep_only("rsrp").set(QUICK)
+    workspace.set(QUICK)
     list_cells(workspace)
     for day in range(1, 7):
         drop(workspace, day)
@@ -118,3 +118,13 @@ def test_samples_that_this_track_cannot_use_are_no_error(workspace):
     workspace.repro()
     assert "need a cell table" in workspace.json("reports/rsrp/metrics.json")["status"]
     assert "need a cell table" in (workspace / "reports/index.html").read_text()
+
+
+@pytest.mark.slow
+def test_a_challenger_takes_over_when_the_signal_has_changed(trained):
+    for day in range(7, 14):
+        drop(trained, day, change_db=-8)
+    assert "Promoted rsrp model" in trained.run("ranflow", "retrain", "rsrp")
+    (record,) = trained.json("promotions.json")["promotions"]
+    assert record["challenger"] == trained.json("models/rsrp/train/manifest.json")["id"]
+    assert record["comparison"]["challenger_error"] < record["comparison"]["champion_error"] - 2

@@ -9,7 +9,6 @@ from ranflow.readers.measurements import link_tables, read_links
 from ranflow.readers.options import InputOptions
 
 COLUMNS = ["cell", *POSITIONS, "rsrp_dbm"]
-# The reporting range of TS 36.133 and TS 38.133.
 
 
 def read_measured(path: Path, options: InputOptions) -> pd.DataFrame:
