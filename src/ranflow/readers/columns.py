@@ -53,6 +53,8 @@ class Columns:
 
     def ids(self, name: str) -> pd.Series:
         """From a packed key if it says, or else from a column."""
+        if name == "cell" and not (self.packed or self.headers(name) or self.headers("cell_name")):
+            name = "pci"  # which repeats across a network, so serves only for want of better
         ids = read_ids(self.raw(name)) if self.headers(name) else self.raw(name)
         return self._objects[name].fillna(ids) if self.packed and name in self._objects else ids
 
@@ -61,9 +63,7 @@ class Columns:
 
     def cells(self) -> pd.Series:
         """Unique in the network: the id, or else the name. A local id follows its site's."""
-        # A PCI repeats across a network, so it serves only a table that has nothing better.
-        named = self.packed or self.headers("cell") or self.headers("cell_name")
-        cells = self.ids("cell" if named else "pci")
+        cells = self.ids("cell")
         if self.has("site"):
             ids = pd.Series(cells.dropna().unique(), dtype="str")
             small = ids[

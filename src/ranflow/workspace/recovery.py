@@ -16,6 +16,7 @@ def mend_dvc_files(root: Path) -> None:
     held = (root / RECORD).exists() and read_json(root / RECORD)["holding"]
     blanks = {
         root / ".dvc/tmp/rwlock": b"{}",
+        root / "dvc.lock": b"schema: '2.0'\nstages: {}\n",
         root / RAW_TRACKER: BLANK_TRACKER + b"  push: false\n" * held,
     }
     for path, blank in blanks.items():
