@@ -41,6 +41,11 @@ def test_a_table_gives_polygons_and_serving_cells(tmp_path):
         ("a.json", geojson([[0, 0], [900, 0], [900, 900], [0, 0]], poi="A"), "not in degrees"),
         ("a.json", geojson([[0, 0], [1, 0], [1, 1], [0, 0]]), "line 1: this POI has no name"),
         ("a.json", '{"type": "FeatureColl', "damaged or cut short"),
+        (
+            "a.json",
+            geojson([], poi="A").replace('"Feature"', '"feature"'),
+            "not json with features",
+        ),
         ("a.csv", "poi,wkt\nA,POINT(1 1)\n", "no POI has a polygon"),
         ("a.csv", "poi,cell,share\nA,c,50\n", "line 2: the share"),
     ],

@@ -25,6 +25,7 @@ from ranflow.readers.variables import ARRAY_SUFFIXES
 KINDS = {
     "samples": SAMPLE_NEEDS,
     "counters": COUNTER_NEEDS,
+    "measurements": (*CELL_NEEDS, "rsrp_dbm|path_loss_db"),
     "cells": CELL_NEEDS,
     "places": PLACE_NEEDS,
     "table": (),

@@ -1,5 +1,6 @@
 """GeoJSON, shapefiles, GeoPackage and KML as tables, with `geometry` as WKT in WGS-84."""
 
+import json
 import warnings
 from collections.abc import Iterator
 from functools import partial
@@ -74,6 +75,16 @@ def _checked(path: Path) -> Path | bytes:
         text = read_text(path).lstrip()
         if suffix == ".kml" and "<kml" in text[:1000] and "<!ENTITY" not in text:
             return path.resolve()
-        if suffix in TEXT_SUFFIXES and text.startswith("{") and '"Feature' in text:
+        if suffix in TEXT_SUFFIXES and _is_geojson(text):
             return text.encode()
     raise damaged(path, f"it is not {suffix[1:]} with features")
+
+
+def _is_geojson(text: str) -> bool:
+    """GDAL passes over a feature whose type is misspelt, without a word."""
+    try:
+        document = json.loads(text)
+        features = document["features"] if document["type"] == "FeatureCollection" else [document]
+        return all(feature["type"] == "Feature" for feature in features)
+    except (ValueError, KeyError, TypeError, RecursionError):
+        return False
