@@ -16,10 +16,10 @@ from ranflow.demo.radio_links import build_links
 from ranflow.demo.table_faults import misreported, table_faults
 from ranflow.demo.traffic import monday_of, simulate_week
 from ranflow.errors import InputError
-from ranflow.pipeline.files import read_json, write_bytes, write_json
+from ranflow.pipeline.files import keep_folder, read_json, write_bytes, write_json
 from ranflow.pipeline.fingerprints import file_digest
 from ranflow.pipeline.periods import period_of
-from ranflow.pipeline.raw import files_in
+from ranflow.pipeline.raw import FOLDERS, files_in
 
 RECORD = "simulated.json"
 
@@ -61,6 +61,8 @@ def add_weeks(raw: Path, record: Record, weeks: int, on_week: Callable[[str], No
             raw, misreported(city, cells_in_week(city, faults, record.weeks - 1))
         )
     else:
+        for folder in FOLDERS:
+            keep_folder(raw / folder)
         write(city_files(city))
     for week in range(record.weeks, record.weeks + weeks):
         made = simulate_week(city, links, faults, week, record.edits)
