@@ -41,7 +41,7 @@ def features(name: str) -> tuple[PoiParams, dict[str, pd.DataFrame], list[str]]:
     """A real set's params, rows by period and training window, from the pipeline's own stages."""
     file, changes = SETS[name]
     with TemporaryDirectory() as folder, redirect_stdout(StringIO()):
-        workspace = Workspace.create(Path(folder))
+        workspace = Workspace.create(Path(folder)).keep_only("poi")
         shutil.copy(public(f"kpi/{name}/{file}"), workspace / "data/raw/kpi")
         workspace.set(changes)
         workspace.repro("poi-features")
@@ -105,11 +105,11 @@ def bench_next_period() -> Iterator[Result]:
 
 
 def bench_weekly_drop() -> Iterator[Result]:
-    """`dvc repro` after one more week of the simulated city, with a model trained on six."""
+    """`dvc repro` of this track after one more simulated week, with a model trained on six."""
     seconds = {}
     with TemporaryDirectory() as folder:
         for weeks in (8, 52):
-            workspace = Workspace.create(Path(folder, str(weeks)))
+            workspace = Workspace.create(Path(folder, str(weeks))).keep_only("poi")
             workspace.set({"poi.training_window.periods": 6, "poi.grading.window.periods": 6})
             workspace.run("ranflow", "demo", "--weeks", str(weeks))
             workspace.run("dvc", "repro")
