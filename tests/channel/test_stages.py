@@ -83,8 +83,8 @@ def test_a_file_that_grows_does_not_retrain_and_its_drift_shows(trained):
     drift = trained.json("reports/channel/drift/a.from-0000240.json")
     assert drift["alert"]
     assert {(one["kind"], one["column"]) for one in drift["findings"]} >= {
-        ("input shifted", "rms_delay_spread_ns"),
-        ("model error rose", "error in rms_delay_spread_ns"),
+        ("shifted", "rms_delay_spread_ns"),
+        ("model stale", "error in rms_delay_spread_ns"),
     }
 
 

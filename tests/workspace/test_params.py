@@ -50,4 +50,5 @@ def test_writing_a_param_keeps_the_rest_of_the_file(workspace):
     write_param(path, "poi", "training_window", {"start": "2026-01-05"})
     assert str(load_params(path).poi.training_window.start) == "2026-01-05"
     write_param(path, "poi", "training_window", {"start": None})
+    assert "training_window: {start: null," in path.read_text()
     assert (load_params(path), path.read_text().count("#")) == (before, comments)

@@ -7,6 +7,7 @@ from typing import Any, get_args, get_origin
 from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML
 from ruamel.yaml.error import YAMLError
+from ruamel.yaml.representer import RoundTripRepresenter, SafeRepresenter
 
 from ranflow.channel.params import ChannelParams
 from ranflow.coverage.params import CoverageParams
@@ -45,13 +46,18 @@ def load_params(path: Path = PARAMS) -> Params:
         raise _explained(path, failure) from failure
 
 
+class _NullsSpeltOut(RoundTripRepresenter):
+    """ruamel keeps representers on the class, which DVC uses too, so this is one of its own."""
+
+
+_NullsSpeltOut.add_representer(type(None), SafeRepresenter.represent_none)
+
+
 def write_param(path: Path, section: str, key: str, value: dict[str, Any]) -> None:
     """Sets one key to a small mapping. Comments and the other keys stay as the user has them."""
     yaml = YAML()
     yaml.preserve_quotes, yaml.width = True, 100
-    yaml.representer.add_representer(
-        type(None), lambda dumper, _: dumper.represent_scalar("tag:yaml.org,2002:null", "null")
-    )
+    yaml.Representer = _NullsSpeltOut
     document = yaml.load(path)
     document[section][key].update(value)
     with replacing(path) as draft:
