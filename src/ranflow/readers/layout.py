@@ -95,7 +95,7 @@ def _starts_with_units(top: pd.DataFrame) -> bool:
     """A row of units or counter ids has no number, date or NIL, and words over a row's numbers."""
     if len(top) < 2:
         return False
-    first, second = (row.astype("str") for _, row in top.iterrows())
+    first, second = (row.astype("str").str.normalize("NFKC") for _, row in top.iterrows())
     values = [row.str.match(_VALUE.pattern).sum() for row in (first, second)]
     labelled = first.notna() & second.str.fullmatch(_NUMBER.pattern)
     return bool(labelled.any() and not values[0] and values[1] > max(1, top.shape[1] / 2))
