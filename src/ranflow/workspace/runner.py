@@ -48,6 +48,6 @@ def _write_empty_outputs(definition: Mapping[str, Any], status: str) -> None:
         if path.suffix == ".json":
             write_json(path, {"status": status})
         elif path.suffix:
-            write_bytes(path, b"")
+            write_bytes(path, b"\n")  # DVC warns of an empty file
         else:
             keep_folder(path)
