@@ -17,6 +17,7 @@ from ranflow.coverage.planning import plan, planned_window
 from ranflow.coverage.samples import no_samples, read_measured
 from ranflow.coverage.surrogate import Surrogate
 from ranflow.errors import InputError
+from ranflow.pipeline.files import read_json
 from ranflow.pipeline.frames import read_frame
 from ranflow.pipeline.raw import all_simulated
 from ranflow.readers.records import RSRP_RANGE_DBM
@@ -81,7 +82,7 @@ class Request:
             samples["rsrp_dbm"] = samples["rsrp_dbm"].where(
                 samples["rsrp_dbm"].between(*RSRP_RANGE_DBM)
             )
-        elif self.in_workspace and paths.SAMPLES.exists() and paths.SAMPLES.stat().st_size:
+        elif self.in_workspace and _validated():
             samples = read_frame(paths.SAMPLES)
         if len(samples) and self.inputs.params.calibration.use:
             from ranflow.coverage.calibration import (
@@ -90,3 +91,8 @@ class Request:
 
             network = with_calibration(network, **vars(calibrate(network, samples)))
         return network, samples
+
+
+def _validated() -> bool:
+    """A track with no data leaves only placeholders."""
+    return paths.SAMPLES.exists() and "files" in read_json(paths.NETWORK_INDEX)
