@@ -42,7 +42,7 @@ def test_which_files_hold_identifiers(tmp_path, name, data, found):
 
 
 def test_identifiers_reach_no_output_log_or_remote(workspace, tmp_path, capsys):
-    workspace.keep_only("poi", "rsrp").set(QUICK)
+    workspace.keep_only("poi").set(QUICK)
     drop(workspace, "a", day(2))
     raw = workspace / "data/raw/mdt/a.csv"
     raw.write_bytes(

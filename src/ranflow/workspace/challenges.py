@@ -16,8 +16,8 @@ from ranflow.pipeline.periods import event_in, first_day, last_day, spans
 from ranflow.pipeline.raw import RAW
 from ranflow.pipeline.retraining import Comparison, Record, compare
 from ranflow.workspace.graph import run_logged
-from ranflow.workspace.params import PARAMS, load_params, write_param
-from ranflow.workspace.runner import CACHE, PIPELINE
+from ranflow.workspace.params import PARAMS, PIPELINE, load_params, write_param
+from ranflow.workspace.runner import CACHE
 
 
 @dataclass(frozen=True)

@@ -17,7 +17,7 @@ from ranflow.pipeline.params import SharedParams
 from ranflow.poi.params import PoiParams
 from ranflow.rsrp.params import RsrpParams
 
-PARAMS = Path("params.yaml")
+PARAMS, PIPELINE = Path("params.yaml"), Path("dvc.yaml")
 
 
 class Params(SharedParams):

@@ -10,11 +10,10 @@ from ranflow.pipeline.cache import PartitionCache
 from ranflow.pipeline.files import keep_folder, write_bytes, write_json
 from ranflow.pipeline.fingerprints import code_digest
 from ranflow.pipeline.stage import Stage
-from ranflow.workspace.params import load_params, read_yaml
+from ranflow.workspace.params import PIPELINE, load_params, read_yaml
 from ranflow.workspace.tracks import TRACKS, module_of, stage_names
 
 CACHE = Path(".ranflow/cache")
-PIPELINE = Path("dvc.yaml")
 
 
 def run_stage(name: str) -> None:

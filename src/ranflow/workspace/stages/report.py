@@ -11,6 +11,7 @@ from ranflow.poi import summary as poi
 from ranflow.report.pages import render
 from ranflow.report.sections import Answer, TrackSection
 from ranflow.rsrp import summary as rsrp
+from ranflow.workspace.params import PIPELINE, read_yaml
 from ranflow.workspace.tracks import TRACKS
 
 INDEX = Path("reports/index.html")
@@ -23,8 +24,10 @@ SECTIONS = {
 
 
 def run(stage: Stage) -> None:
-    sections = []
+    sections, stages = [], read_yaml(PIPELINE)["stages"]
     for name, track in TRACKS.items():
+        if f"{name}-validate" not in stages:  # the user has taken the track out
+            continue
         folders = " and ".join((RAW / folder).as_posix() for folder in track.needs)
         empty = TrackSection(
             track.title, answers=[Answer(f"It needs files in {folders}", "No data")]
