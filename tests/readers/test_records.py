@@ -178,7 +178,7 @@ def test_declared_headers_are_added_up_without_hiding_a_negative(read):
         ),
         ("a.csv", "when,cell\n2026-01-01,a\n", r"no time column .*\(when, cell\)"),
         ("a.csv", "time,cell,rrc_att,rrc_att\n2026-01-01,a,1,2\n", "share a name but differ"),
-        ("a.csv.gz", gzip.compress(b"time,cell\n" * 99)[:-9], "damaged or cut short"),
+        ("a.csv.gz", gzip.compress(b"time,cell\n" * 99, mtime=0)[:-9], "damaged or cut short"),
         ("a.xlsx", b"PK\x03\x04", "damaged or cut short"),
         ("a.parquet", b"PAR1", "damaged or cut short"),
         ("a.pdf", b"%PDF", "does not read '.pdf'"),
