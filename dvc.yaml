@@ -28,6 +28,7 @@ stages:
       - data/validated/poi/samples
       - data/validated/poi/network
       - reports/poi/set_aside.csv
+      - reports/poi/expectations.csv
       - .ranflow/cache/poi-validate: {persist: true}
     metrics:
       - reports/poi/validation.json: {cache: false}
@@ -99,6 +100,7 @@ stages:
       - data/validated/channel/profiles
       - reports/channel/statistics
       - reports/channel/set_aside.csv
+      - reports/channel/expectations.csv
       - .ranflow/cache/channel-validate: {persist: true}
     metrics:
       - reports/channel/validation.json: {cache: false}
@@ -175,6 +177,7 @@ stages:
       - data/validated/rsrp/index.json
       - data/validated/rsrp/periods
       - reports/rsrp/set_aside.csv
+      - reports/rsrp/expectations.csv
       - .ranflow/cache/rsrp-validate: {persist: true}
     metrics:
       - reports/rsrp/validation.json: {cache: false}

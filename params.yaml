@@ -1,5 +1,6 @@
 # docs/params.md explains every key. A misspelt key or an impossible value stops the run at once.
 seed: 0
+cluster: null  # a Dask scheduler, such as tcp://scheduler:8786. It changes no result.
 
 input:
   columns: {}       # ranflow's name: your header, such as {cell: Object, traffic: Payload (GB)}

@@ -14,7 +14,7 @@ from ranflow.radio.areas import points_in_polygons
 from ranflow.readers.catalogue import catalogue
 from ranflow.readers.inspect import inspect_file
 from ranflow.readers.options import InputOptions
-from ranflow.readers.records import read_counters
+from ranflow.readers.records import stream_counters
 from ranflow.readers.sources import read_text
 
 
@@ -23,7 +23,7 @@ def every_column(path: Path) -> int:
 
 
 def known_counters(path: Path) -> int:
-    return len(read_counters(Path(path), catalogue().measures, InputOptions()))
+    return sum(map(len, stream_counters(Path(path), catalogue().measures, InputOptions())))
 
 
 def bench_csv() -> Iterator[Result]:
@@ -38,7 +38,7 @@ def bench_csv() -> Iterator[Result]:
         theirs, rows = timed(lambda: len(pd.read_csv(path)), 2)
         for name, read in [
             ("every column parsed", every_column),
-            ("counters kept", known_counters),
+            ("the known counters", known_counters),
         ]:
             ours, counted = timed(partial(read, path), 2)
             assert counted == rows

@@ -10,7 +10,7 @@ from ranflow.pipeline.validation import at_most, between, present, reasons, user
 
 def test_every_failing_row_is_found_in_every_chunk(monkeypatch):
     """Great Expectations cuts some of its lists at 200 rows."""
-    monkeypatch.setattr(validation, "CHUNK_ROWS", 1500)
+    monkeypatch.setattr(validation, "TOGETHER_VALUES", 1500)
     rows = pd.DataFrame({"a": np.tile([-1, 9, np.nan, 1], 500), "b": 5.0})
     rules = [between("a", 0, 99, "negative"), at_most("a", "b", "above"), present("a", "blank")]
     found = reasons(rows, rules, "file").reindex(rows.index, fill_value="")

@@ -30,9 +30,10 @@ NO_CELLS = pd.DataFrame(
 
 
 def summed(params=PARAMS, **columns):
-    rows = pd.DataFrame({"site": "s", "hours": 24.0, **columns})
-    rows = rows.assign(time=rows.index, cell_name=rows["cell"])
-    return cell_sums(rows, params.formulas())
+    rows = pd.DataFrame({"hours": 24.0, **columns})
+    rows = rows.assign(time=rows.index).astype({"cell": "category"})
+    spans = [rows[:1], rows[1:]]
+    return cell_sums(spans, params.formulas()).assign(site="s", cell_name=lambda sums: sums.index)
 
 
 def linked(*links):

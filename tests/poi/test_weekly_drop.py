@@ -20,7 +20,7 @@ def test_a_new_period_reads_only_its_file_and_does_not_retrain(trained, capsys):
     assert trained.repro() == []
     tracked = (trained / "data/raw.dvc").read_text()
     drop(trained, 8, day(8))
-    with patch.object(checks, "read_counters", wraps=checks.read_counters) as reader:
+    with patch.object(checks, "stream_counters", wraps=checks.stream_counters) as reader:
         assert poi_stages(trained) == {"validate", "features", "predict", "drift"}
     assert [call.args[0].name for call in reader.call_args_list] == ["8.csv"]
     assert "poi-validate: added 2026-03-08\n" in capsys.readouterr().out

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from ranflow.errors import InputError
 from ranflow.readers.options import InputOptions
-from ranflow.readers.records import read_counters
+from tests.readers.whole import read_counters
 
 NAMES = ["rrc_att", "dl_prb_used"]
 CLEAN = pd.DataFrame(

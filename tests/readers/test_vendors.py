@@ -16,7 +16,7 @@ from ranflow.readers.catalogue import catalogue
 from ranflow.readers.identity import matches, unified
 from ranflow.readers.inspect import inspect_file
 from ranflow.readers.options import InputOptions
-from ranflow.readers.records import read_counters, read_samples
+from tests.readers.whole import read_counters, read_samples
 
 PRS = """
 

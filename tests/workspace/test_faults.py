@@ -169,6 +169,6 @@ def test_a_clone_has_nothing_to_run_and_stays_incremental(trained, tmp_path, req
     clone.run("dvc", "pull")
     assert clone.repro() == []
     drop(clone, 8, day(8))
-    with patch.object(checks, "read_counters", wraps=checks.read_counters) as reader:
+    with patch.object(checks, "stream_counters", wraps=checks.stream_counters) as reader:
         assert "poi-train" not in clone.repro()
     assert [call.args[0].name for call in reader.call_args_list] == ["8.csv"]

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from ranflow.channel.names import NEVER_NEGATIVE
@@ -13,7 +14,7 @@ from ranflow.pipeline.cache import Members
 from ranflow.pipeline.files import json_bytes
 from ranflow.pipeline.frames import csv_bytes, parquet_bytes
 from ranflow.pipeline.store import pack
-from ranflow.pipeline.validation import LARGEST, between, columns_of, reasons, users_rule
+from ranflow.pipeline.validation import LARGEST, Ruled, between, checked, columns_of, users_rule
 from ranflow.readers.options import InputOptions
 from ranflow.readers.sounding_layout import Layout
 from ranflow.readers.sounding_types import KINDS
@@ -37,7 +38,8 @@ def check_sounding(
         for rule in params.validation.expectations
         if set(columns_of(rule)) <= set(table)
     ]
-    failed = reasons(table, rules, str(path))
+    outcome = next(checked([Ruled(str(path), table, rules)]))
+    failed = outcome.reasons
     if len(failed) > (limit := params.validation.max_set_aside_share) * len(table):
         raise InputError(
             f"{path}, snapshot {table['snapshot'][failed.index[0]]:.0f}",
@@ -61,5 +63,6 @@ def check_sounding(
         "csv": csv_bytes(table, digits=12),
         "profile": pack({"profile": profile_image(sounding)}),
         "set_aside": parquet_bytes(set_aside),
+        "results": json_bytes(outcome.results([""], np.zeros(len(table), int))),
         "summary": json_bytes(summary),
     }

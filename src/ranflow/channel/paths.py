@@ -19,6 +19,7 @@ PREDICTED = Path("data/predicted/channel")
 REPORTS = Path("reports/channel")
 VALIDATION_METRICS = REPORTS / "validation.json"
 SET_ASIDE = REPORTS / "set_aside.csv"
+EXPECTATIONS = REPORTS / "expectations.csv"
 STATISTICS = REPORTS / "statistics"
 FORECASTS = REPORTS / "forecasts.csv"
 BACKTESTS = REPORTS / "backtests.csv"

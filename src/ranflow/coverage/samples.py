@@ -5,7 +5,7 @@ from pathlib import Path
 import pandas as pd
 
 from ranflow.coverage.tables import POSITIONS
-from ranflow.readers.measurements import link_tables, read_links
+from ranflow.readers.measurements import link_tables, stream_links
 from ranflow.readers.options import InputOptions
 
 COLUMNS = ["cell", *POSITIONS, "rsrp_dbm"]
@@ -13,9 +13,8 @@ COLUMNS = ["cell", *POSITIONS, "rsrp_dbm"]
 
 def read_measured(path: Path, options: InputOptions) -> pd.DataFrame:
     """`COLUMNS`, `simulated` and `time`. What the file lacks is blank."""
-    rows = read_links(link_tables(path, options), times=True).reindex(
-        columns=[*COLUMNS, "simulated", "time"]
-    )
+    rows = pd.concat(stream_links(link_tables(path, options), times=True), ignore_index=True)
+    rows = rows.reindex(columns=[*COLUMNS, "simulated", "time"])
     return rows.astype(dict.fromkeys(COLUMNS[1:], float)).assign(time=pd.to_datetime(rows["time"]))
 
 

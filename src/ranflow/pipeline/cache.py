@@ -7,7 +7,7 @@ checksums. Deleting the cache, or damaging it, only costs time.
 
 import json
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -21,6 +21,8 @@ KEEP_UNUSED_S = 14 * 86_400
 SETTLED_NS = 2 * 10**9
 
 Members = Mapping[str, bytes]
+Build = Callable[[], Members | Iterable[tuple[str, bytes]]]
+"""Members that would not fit in memory together can be yielded one at a time."""
 
 
 @dataclass(frozen=True)
@@ -28,25 +30,31 @@ class Entry:
     """Built when first read."""
 
     path: Path
-    build: Callable[[], Members]
+    build: Build
 
     @property
     def key(self) -> str:
         return self.path.stem
 
-    def fill(self) -> Members:
+    def fill(self) -> None:
         members = self.build()
         with replacing(self.path) as draft, ZipFile(draft, "w") as archive:
-            for name, data in members.items():
+            for name, data in members.items() if isinstance(members, Mapping) else members:
                 archive.writestr(ZipInfo(name), data)  # undated, so equal entries are equal bytes
-        return members
 
     def read(self, name: str) -> bytes:
+        return self.read_all([name])[0]
+
+    def read_all(self, names: Sequence[str]) -> list[bytes]:
         try:
-            with ZipFile(self.path) as archive:
-                return archive.read(name)
+            return self._stored(names)
         except (OSError, BadZipFile, KeyError, EOFError, ValueError, RuntimeError):
-            return self.fill()[name]
+            self.fill()
+            return self._stored(names)
+
+    def _stored(self, names: Sequence[str]) -> list[bytes]:
+        with ZipFile(self.path) as archive:
+            return [archive.read(name) for name in names]
 
     def json(self, name: str) -> Any:
         return json.loads(self.read(name))
@@ -59,9 +67,13 @@ class PartitionCache:
     named: set[Path] = field(default_factory=set)
     """The entries that this run has asked for."""
 
-    def entry(self, inputs: object, build: Callable[[], Members]) -> Entry:
+    def entry(self, inputs: object, build: Build) -> Entry:
         """`inputs` must hold everything but code that `build` depends on."""
         return self._entry(self.folder / f"{digest(self.code, inputs)}.zip", build)
+
+    def scratch_entry(self, inputs: object, build: Build) -> Entry:
+        """For what is bulky and seldom read twice: never versioned, and dropped once it is old."""
+        return Entry(self._scratch / f"{digest(self.code, inputs)}.zip", build)
 
     def file_digest(self, path: Path) -> str:
         """Reads the file only if the file system says that it has been touched."""
@@ -85,7 +97,8 @@ class PartitionCache:
             for path in set(self.folder.glob("*")) - self.named:
                 path.unlink()
             keep_folder(self.folder)
-        for path in [*self._digests.glob("*.zip"), *([] if versioned else self.folder.glob("*"))]:
+        others = [*self._digests.glob("*.zip"), *self._scratch.glob("*")]
+        for path in [*others, *([] if versioned else self.folder.glob("*"))]:
             if path in self.named:
                 path.touch()
             elif time.time() - path.stat().st_mtime > KEEP_UNUSED_S:
@@ -95,7 +108,11 @@ class PartitionCache:
     def _digests(self) -> Path:
         return self.folder.with_name("file-digests")
 
-    def _entry(self, path: Path, build: Callable[[], Members]) -> Entry:
+    @property
+    def _scratch(self) -> Path:
+        return self.folder.with_name(f"{self.folder.name}-scratch")
+
+    def _entry(self, path: Path, build: Build) -> Entry:
         self.named.add(path)
         return Entry(path, build)
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +13,7 @@ from ranflow.pipeline.drift import Reference, Watched
 from ranflow.pipeline.files import json_bytes, keep_folder, write_bytes, write_json
 from ranflow.pipeline.findings import said, with_history
 from ranflow.pipeline.stage import Stage
+from ranflow.pipeline.workers import Once
 from ranflow.report.drift_page import drift_page, shared_files
 
 
@@ -35,7 +36,7 @@ def write_drift_reports(
     *,
     simulated: bool,
 ) -> None:
-    @cache
+    @Once
     def reference() -> Reference:
         return Reference(training.load(), watched, stage.shared.drift.false_alarm_rate)
 

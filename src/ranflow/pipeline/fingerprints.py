@@ -3,11 +3,12 @@
 import ast
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-SOURCE_ROOT = Path(__file__).parents[2]
+PACKAGE = Path(__file__).parents[1]
+SOURCE_ROOT = PACKAGE.parent
 LENGTH = 32
 
 
@@ -27,6 +28,17 @@ def _plain(value: object) -> object:
     return value.model_dump() if hasattr(value, "model_dump") else str(value)
 
 
+@cache
+def package_digest() -> str:
+    """Of all of ranflow's code, as it was when this process first asked."""
+    return _of_files(
+        path
+        for kind in ("py", "yaml", "html")
+        for path in PACKAGE.rglob(f"*.{kind}")
+        if "template" not in path.relative_to(PACKAGE).parts
+    )
+
+
 def code_digest(module: str) -> str:
     """Of a ranflow module, all of ranflow that it imports at any depth, and their data files."""
     files: set[Path] = set()
@@ -35,6 +47,10 @@ def code_digest(module: str) -> str:
         if (path := waiting.pop()) not in files:
             files.add(path)
             waiting += _uses(path) if path.suffix == ".py" else []
+    return _of_files(files)
+
+
+def _of_files(files: Iterable[Path]) -> str:
     named = sorted((path.relative_to(SOURCE_ROOT).as_posix(), path) for path in files)
     # Line ends are left out, so that checkouts on different systems agree.
     return digest([(name, path.read_bytes().replace(b"\r\n", b"\n")) for name, path in named])

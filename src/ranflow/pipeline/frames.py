@@ -2,10 +2,13 @@
 
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet
 
+from ranflow.arrays import Ints
 from ranflow.pipeline.files import write_bytes
 
 _FORMULA_START = r"^([=@\t\r]|[-+].*[^\d.,\n])"
@@ -26,6 +29,12 @@ def read_frame(source: bytes | Path, columns: list[str] | None = None) -> pd.Dat
 
 def write_frame(path: Path, frame: pd.DataFrame) -> None:
     write_bytes(path, parquet_bytes(frame))
+
+
+def positions_in(known: pd.Index | pd.Series, texts: pd.Series) -> Ints:
+    """Of each text among the `known`, or -1. pandas would make a Python object of each first."""
+    found = pc.index_in(pa.array(texts, pa.large_string()), pa.array(known, pa.large_string()))
+    return np.asarray(found.fill_null(-1))
 
 
 def csv_bytes(

@@ -74,6 +74,7 @@ class Privacy(Section):
 
 class SharedParams(Section):
     seed: int = Field(0, ge=0, lt=2**32)
+    cluster: str | None = Field(None, pattern=r"^((tcp|tls)://)?[\w.\[\]:-]+:\d+$")
     input: InputOptions = InputOptions()
     calendar: list[Event] = []
     drift: Drift = Drift()

@@ -1,37 +1,42 @@
 """Raw files cut into periods: a file may hold many periods, and a period many files."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from functools import partial
+from itertools import chain, groupby
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from ranflow.batches import batches
 from ranflow.errors import InputError
+from ranflow.pipeline import pieces
 from ranflow.pipeline.cache import Entry, Members
-from ranflow.pipeline.files import json_bytes
-from ranflow.pipeline.fingerprints import digest
-from ranflow.pipeline.frames import parquet_bytes, read_frame
-from ranflow.pipeline.periods import Length, period_of
-from ranflow.pipeline.raw import files_in
+from ranflow.pipeline.frames import read_frame
+from ranflow.pipeline.periods import Length
+from ranflow.pipeline.raw import RAW, files_in
 from ranflow.pipeline.stage import Stage
-from ranflow.readers.records import ORIGIN
+from ranflow.pipeline.validation import Ruled, checked, results_table
 from ranflow.readers.sources import location
 
 SET_ASIDE_COLUMNS = ["file", "sheet", "line", "period", "reason"]
-# The reporting intervals that network managers offer, in seconds.
-INTERVALS_S = (60, 300, 900, 1800, 3600, 86_400, 604_800)
+RECORDS = ["summary", "set_aside", "results"]
+# Small files share a job, and with it the cost of each rule.
+JOB_BYTES = 2**26
+SPAN_VALUES = 2**24
 
-Check = Callable[[Path], tuple[pd.DataFrame, pd.Series]]
-"""A file's rows, with `time` and `ORIGIN`, and the reason for each that is to be set aside."""
+Read = Callable[[Path], Iterable[Ruled]]
+"""A file's stretches, whose rows have `time` and `ORIGIN`. There are none if it is of no use."""
 
 
 @dataclass(frozen=True)
 class CheckedFile:
     path: str
-    entry: Entry
+    record: Entry
+    store: Entry
+    """The rows, which are read from the file again if they are wanted after this has expired."""
     columns: list[str]
     simulated: bool
     interval_s: int | None
@@ -42,24 +47,36 @@ class CheckedFile:
     set_aside: dict[str, int]
     digests: dict[str, str]
     """Of each period's good rows."""
+    pieces: dict[str, list[tuple[str, str, int]]]
+    """By period: the start of each piece's hours, its name in `store`, and its number of rows."""
 
     def set_aside_rows(self) -> pd.DataFrame:
-        return read_frame(self.entry.read("set_aside")).assign(file=self.path)[SET_ASIDE_COLUMNS]
+        return read_frame(self.record.read("set_aside")).assign(file=self.path)[SET_ASIDE_COLUMNS]
 
 
 def check_files(
-    stage: Stage, folder: Path, check: Check, settings: object, length: Length
+    stage: Stage, folder: Path, read: Read, settings: object, length: Length
 ) -> list[CheckedFile]:
     """Reads only the files that were not checked before under these `settings`."""
-    entries = {
-        path.as_posix(): stage.cache.entry(
-            (path, stage.cache.file_digest(path), settings, length),
-            partial(_cut, path, check, length),
-        )
-        for path in files_in(folder)
-    }
-    stage.build(entries.values(), f"checked new files in {folder.name}:")
-    return [CheckedFile(path, entry, **entry.json("summary")) for path, entry in entries.items()]
+    stores, records = {}, {}
+    for path in files_in(folder):
+        inputs = (path, stage.cache.file_digest(path), settings, length)
+        stores[path] = stage.cache.scratch_entry(inputs, partial(_cut, path, read, length))
+        records[path] = stage.cache.entry(inputs, partial(_record, stores[path]))
+    new = [
+        path for path in stores if not (records[path].path.exists() or stores[path].path.exists())
+    ]
+    jobs = [
+        partial(_store_together, {path: stores[path] for path in paths}, read, length)
+        for paths in batches(new, lambda path: path.stat().st_size, JOB_BYTES)
+    ]
+    if new:
+        stage.say(f"checking new files in {folder.name}: {len(new):,}")
+    list(stage.run(jobs, "checked batch"))
+    return [
+        CheckedFile(path.as_posix(), record, stores[path], **record.json("summary"))
+        for path, record in records.items()
+    ]
 
 
 def by_period(files: Iterable[CheckedFile]) -> dict[str, list[CheckedFile]]:
@@ -76,17 +93,41 @@ def by_period(files: Iterable[CheckedFile]) -> dict[str, list[CheckedFile]]:
 
 def rows_of(period: str, files: Sequence[CheckedFile]) -> pd.DataFrame:
     """The period's good rows from all its files, with `file` as a position in `files`."""
-    pieces = [
-        read_frame(file.entry.read(f"rows {period}")).assign(file=i) for i, file in enumerate(files)
-    ]
-    return pd.concat(pieces, ignore_index=True)
+    return pd.concat(spans_of(period, files), ignore_index=True)
 
 
-def interval_s(times: Iterable[object]) -> int | None:
-    """The longest reporting interval that fits the gaps between these times."""
-    distinct = pd.DatetimeIndex(times).dropna().unique().round("min").unique().sort_values()
-    gaps = np.diff(distinct.as_unit("s").asi8)
-    return max(step for step in INTERVALS_S if not (gaps % step).any()) if len(gaps) else None
+def spans_of(
+    period: str, files: Sequence[CheckedFile], only: Collection[str] | None = None
+) -> Iterator[pd.DataFrame]:
+    """`rows_of`, some hours at a time. Rows of one time come together, and all have one layout."""
+    offered = dict.fromkeys(name for file in files for name in file.columns)
+    columns = [name for name in offered if only is None or name in only]
+    slots = defaultdict(list)
+    for number, file in enumerate(files):
+        for start, name, rows in file.pieces[period]:
+            slots[start].append((number, name, rows))
+    in_order = (slots[start] for start in sorted(slots))
+    enough = SPAN_VALUES // len(offered)
+    for span in batches(in_order, lambda slot: sum(rows for *_, rows in slot), enough):
+        wanted = sorted(chain.from_iterable(span), key=lambda piece: piece[0])
+        stored = (
+            piece
+            for number, group in groupby(wanted, key=lambda piece: piece[0])
+            for piece in files[number].store.read_all([name for _, name, _ in group])
+        )
+        rows = pieces.joined(stored, [*columns, "sheet", "line"])
+        numbers, _, counts = zip(*wanted, strict=True)
+        lacking = dict.fromkeys((name for name in columns if name not in rows), np.nan)
+        yield rows.assign(**lacking, file=np.repeat(numbers, counts))
+
+
+def expectation_results(files: Iterable[CheckedFile]) -> pd.DataFrame:
+    """How many rows each rule saw and failed, by folder and period."""
+    return results_table(
+        [Path(file.path).relative_to(RAW).parts[0], *result]
+        for file in files
+        for result in file.record.json("results")
+    )
 
 
 def stop_if_too_many_set_aside(files: Sequence[CheckedFile], limit: float, param: str) -> None:
@@ -109,48 +150,15 @@ def stop_if_too_many_set_aside(files: Sequence[CheckedFile], limit: float, param
             )
 
 
-def merged(rows: pd.DataFrame, files: Sequence[CheckedFile], key: list[str]) -> pd.DataFrame:
-    """One of `rows_of` a key, in key order. Twins may fill each other's blanks, but not differ."""
-    values = [name for name in rows.select_dtypes(float) if name not in key]
-    repeated = rows.duplicated(key, keep=False)
-    groups = rows[repeated].groupby(key)
-    low, high = groups[values].min(), groups[values].max()
-    # Excel keeps 15 digits, so the same export saved twice can differ in the last.
-    differs = ~np.isclose(low, high, rtol=1e-9, atol=0, equal_nan=True)
-    if differs.any():
-        row, column = np.argwhere(differs)[0]
-        name, twins = values[column], groups.get_group(low.index[row])
-        one, other = (twins.loc[at] for at in sorted([twins[name].idxmin(), twins[name].idxmax()]))
-        places = [location(files[at["file"]].path, at["sheet"], at["line"]) for at in (one, other)]
-        row_name = " at ".join(filter(None, map(str, one[key])))
-        raise InputError(
-            places[0],
-            f"{name} of {row_name} is {one[name]:.12g} here but {other[name]:.12g} in {places[1]}",
-            "Remove the outdated row or file. If the clocks went back then, set input.timezone.",
-        )
-    whole = pd.concat([rows[~repeated], groups.first().reset_index()])
-    return whole.drop(columns=["sheet", "line"]).sort_values(key, ignore_index=True)
+def _cut(path: Path, read: Read, length: Length) -> Iterator[tuple[str, bytes]]:
+    return pieces.cut(checked(read(path)), length)
 
 
-def _cut(path: Path, check: Check, length: Length) -> Members:
-    rows, reasons = check(path)
-    stated = rows.pop("interval_s") if "interval_s" in rows else pd.Series()
-    codes, days = pd.factorize(rows["time"].dt.normalize())
-    names = pd.array([*(period_of(day, length) for day in days), ""], dtype="str")
-    periods = pd.Series(names[codes], rows.index)
+def _record(store: Entry) -> Members:
+    return dict(zip(RECORDS, store.read_all(RECORDS), strict=True))
 
-    set_aside = rows.loc[reasons.index, ["sheet", "line"]]
-    set_aside = set_aside.assign(period=periods[reasons.index], reason=reasons)
-    good = rows.drop(index=reasons.index, columns="simulated")
-    pieces = {str(name): parquet_bytes(piece) for name, piece in good.groupby(periods)}
-    summary = {
-        "columns": [name for name in rows if name not in ORIGIN],
-        "simulated": bool(rows["simulated"].any()),
-        "interval_s": min(set(stated).intersection(INTERVALS_S), default=interval_s(rows["time"])),
-        "first_time": str(good["time"].min()) if len(good) else None,
-        "rows": periods.value_counts().to_dict(),
-        "set_aside": set_aside["period"].value_counts().to_dict(),
-        "digests": {name: digest(piece) for name, piece in pieces.items()},
-    }
-    named = {f"rows {name}": piece for name, piece in pieces.items()}
-    return {**named, "set_aside": parquet_bytes(set_aside), "summary": json_bytes(summary)}
+
+def _store_together(stores: Mapping[Path, Entry], read: Read, length: Length) -> None:
+    stretches = checked(chain.from_iterable(map(read, stores)))
+    for path, of_file in groupby(stretches, key=lambda one: Path(one.table.where)):
+        replace(stores[path], build=partial(pieces.cut, of_file, length)).fill()

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
+from pathlib import Path
 from typing import Literal
 
 from ranflow.pipeline.params import Event, Window
@@ -14,6 +15,10 @@ WINDOW_PERIODS: dict[Length, int] = {"week": 12, "day": 20}
 
 def period_of(day: date, length: Length) -> str:
     return f"{day:%G-W%V}" if length == "week" else f"{day:%Y-%m-%d}"
+
+
+def period_file(folder: Path, period: str) -> Path:
+    return folder / f"{period}.parquet"
 
 
 def length_of(period: str) -> Length:

@@ -1,13 +1,15 @@
 """What a stage is handed, besides its track's params."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeVar
 
 from ranflow.pipeline.cache import Entry, PartitionCache, unbuilt
 from ranflow.pipeline.params import SharedParams
+from ranflow.pipeline.workers import in_turn, on_cluster
 
 T = TypeVar("T")
+
 PROGRESS_LINES = 5
 
 
@@ -20,15 +22,20 @@ class Stage:
     def say(self, message: str) -> None:
         print(f"{self.name}: {message}", flush=True)  # noqa: T201
 
-    def progress(self, items: Sequence[T], doing: str) -> Iterator[T]:
-        """A few plain lines, which read the same in a terminal and in Prefect's log."""
-        every = -(-len(items) // PROGRESS_LINES)
-        for done, item in enumerate(items, 1):
-            yield item
-            if done % every == 0 or done == len(items):
-                self.say(f"{doing} {done} of {len(items)}")
+    def run(
+        self, jobs: Sequence[Callable[[], T]], doing: str, *, here: bool = False
+    ) -> Iterator[T]:
+        """Each job's result, in order. They go to the cluster, if there is one, unless `here`.
 
-    def build(self, entries: Iterable[Entry], doing: str) -> None:
+        Progress is a few plain lines, which read the same in a terminal and in Prefect's log.
+        """
+        cluster, every = self.shared.cluster, -(-len(jobs) // PROGRESS_LINES)
+        results = in_turn(jobs) if here or not cluster else on_cluster(cluster, jobs)
+        for done, result in enumerate(results, 1):
+            if done % every == 0 or done == len(jobs):
+                self.say(f"{doing} {done} of {len(jobs)}")
+            yield result
+
+    def build(self, entries: Iterable[Entry], doing: str, *, here: bool = False) -> None:
         """Work out the entries that the cache lacks."""
-        for entry in self.progress(unbuilt(entries), doing):
-            entry.fill()
+        list(self.run([entry.fill for entry in unbuilt(entries)], doing, here=here))

@@ -1,18 +1,30 @@
-"""Runs Great Expectations rules over every row, and turns their results into reasons."""
+"""Runs Great Expectations rules over every row, and turns their results into reasons.
+
+Great Expectations takes 12 ms over a rule however few its rows. So the rules of one kind, over all
+columns and over many small tables, are run once, on their columns laid end to end.
+"""
 
 import json
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ranflow.arrays import Ints
+from ranflow.batches import batches
 from ranflow.errors import InputError
 from ranflow.pipeline.params import Expectation
 
 CHUNK_ROWS = 1_000_000
+# Tables are checked together, and columns laid end to end, until they have this many values.
+TOGETHER_VALUES = 2**22
 LARGEST = 1e30
+COLUMN_KEYS = ("column", "column_A", "column_B")
+RESULT_COLUMNS = ["folder", "partition", "expectation", "columns", "meaning", "rows", "failed"]
 
 
 @dataclass(frozen=True)
@@ -20,6 +32,53 @@ class Rule:
     expectation: Expectation
     reason: str
     """What is wrong with a row that fails."""
+    by_row: bool = True
+    """Whether each row is known to pass or fail whatever the others hold."""
+
+    @property
+    def labels(self) -> tuple[str, str, str]:
+        return self.expectation.type, ", ".join(columns_of(self.expectation)), self.reason
+
+
+@dataclass(frozen=True)
+class Ruled:
+    """A table, or a stretch of one, with the rules that it must meet."""
+
+    where: str
+    rows: pd.DataFrame
+    rules: Sequence[Rule]
+    derived: Mapping[str, pd.Series] = field(default_factory=dict)
+    """Columns that only the rules see."""
+
+    def column(self, name: str) -> pd.Series:
+        return self.derived[name] if name in self.derived else self.rows[name]
+
+
+@dataclass(frozen=True)
+class Checked:
+    table: Ruled
+    failures: list[Ints]
+    """For each rule, the positions of the rows that fail it."""
+
+    @cached_property
+    def reasons(self) -> pd.Series:
+        """For each row that fails, the first rule's reason."""
+        rules = np.repeat(np.arange(len(self.failures)), [len(one) for one in self.failures])
+        positions, first = np.unique(np.concatenate([rules[:0], *self.failures]), return_index=True)
+        texts = pd.array([rule.reason for rule in self.table.rules], dtype="str")
+        return pd.Series(texts[rules[first]], self.table.rows.index[positions])
+
+    def results(self, partitions: Sequence[str], of_row: Ints) -> list[list[Any]]:
+        """`RESULT_COLUMNS` but for the first, by rule and by the partition that each row is in."""
+        rows = np.bincount(of_row, minlength=len(partitions))
+        return [
+            [partition, *rule.labels, int(count), int(failed)]
+            for rule, failures in zip(self.table.rules, self.failures, strict=True)
+            for partition, count, failed in zip(
+                partitions, rows, np.bincount(of_row[failures], minlength=len(rows)), strict=True
+            )
+            if count
+        ]
 
 
 def present(column: str, reason: str) -> Rule:
@@ -45,62 +104,115 @@ def at_most(column: str, limit: str, reason: str) -> Rule:
 
 
 def users_rule(expectation: Expectation) -> Rule:
-    return Rule(
-        expectation, f"fails {expectation.type} {json.dumps(expectation.kwargs, default=str)}"
-    )
+    reason = f"fails {expectation.type} {json.dumps(expectation.kwargs, default=str)}"
+    return Rule(expectation, reason, by_row=False)
 
 
 def columns_of(expectation: Expectation) -> list[str]:
     kwargs: dict[str, Any] = expectation.kwargs
-    single = [kwargs[key] for key in ("column", "column_A", "column_B") if key in kwargs]
+    single = [kwargs[key] for key in COLUMN_KEYS if key in kwargs]
     return [str(name) for name in [*single, *kwargs.get("column_list", [])]]
 
 
+def checked(tables: Iterable[Ruled]) -> Iterator[Checked]:
+    """In the order given. A user's rule that a table fails as a whole stops the run."""
+    for together in batches(tables, lambda table: table.rows.size, TOGETHER_VALUES):
+        yield from _checked_together(together)
+
+
 def reasons(rows: pd.DataFrame, rules: Sequence[Rule], where: str) -> pd.Series:
-    """For each row that fails, the first rule's reason. A rule on a whole table stops the run."""
-    reason = pd.Series(pd.NA, rows.index, dtype="str")
-    for start in range(0, len(rows), CHUNK_ROWS):
-        failures = dict(_failures(rows.iloc[start : start + CHUNK_ROWS], rules, where))
-        for number in sorted(failures, reverse=True):
-            reason.loc[failures[number]] = rules[number].reason
-    return reason.dropna()
+    return next(checked([Ruled(where, rows, rules)])).reasons
 
 
-def _failures(
-    rows: pd.DataFrame, rules: Sequence[Rule], where: str
-) -> Iterator[tuple[int, list[int]]]:
+def results_table(results: Iterable[Sequence[Any]]) -> pd.DataFrame:
+    """Rows of `RESULT_COLUMNS`, added up over the files and stretches of each partition."""
+    table = pd.DataFrame(list(results), columns=RESULT_COLUMNS)
+    return table.groupby(RESULT_COLUMNS[:-2], as_index=False).sum()
+
+
+def _checked_together(tables: Sequence[Ruled]) -> list[Checked]:
+    failures: list[list[Ints]] = [[np.empty(0, int)] * len(table.rules) for table in tables]
+    alike = defaultdict(list)
+    for table, found in zip(tables, failures, strict=True):
+        for number, rule in enumerate(table.rules):
+            if not rule.by_row:
+                found[number] = _failures_alone(table, rule)
+            elif len(table.rows):
+                kwargs = rule.expectation.kwargs
+                columns = {
+                    key: table.column(str(kwargs[key])) for key in COLUMN_KEYS if key in kwargs
+                }
+                general = Expectation(
+                    type=rule.expectation.type, kwargs=kwargs | {key: key for key in columns}
+                )
+                kind = general.model_dump_json(), *(one.dtype for one in columns.values())
+                alike[kind].append(_Segment(general, columns, found, number))
+    for segments in alike.values():
+        for chunk in batches(segments, lambda one: one.rows, TOGETHER_VALUES):
+            _check_end_to_end(chunk)
+    return list(map(Checked, tables, failures))
+
+
+@dataclass(frozen=True)
+class _Segment:
+    """One rule on one table. Its failures go in `found[number]`."""
+
+    expectation: Expectation
+    columns: dict[str, pd.Series]
+    found: list[Ints]
+    number: int
+
+    @property
+    def rows(self) -> int:
+        return len(next(iter(self.columns.values())))
+
+
+def _check_end_to_end(segments: Sequence[_Segment]) -> None:
+    long = {
+        key: pd.concat([segment.columns[key] for segment in segments], ignore_index=True)
+        for key in segments[0].columns
+    }
+    failed = _failures(pd.DataFrame(long, copy=False), Rule(segments[0].expectation, ""), "")
+    starts = np.cumsum([0, *(segment.rows for segment in segments[:-1])])
+    pieces = np.split(failed, failed.searchsorted(starts[1:]))
+    for segment, start, piece in zip(segments, starts, pieces, strict=True):
+        segment.found[segment.number] = piece - start
+
+
+def _failures_alone(table: Ruled, rule: Rule) -> Ints:
+    rows = table.rows.reset_index(drop=True)
+    chunks = (rows[start : start + CHUNK_ROWS] for start in range(0, len(rows), CHUNK_ROWS))
+    return np.concatenate(
+        [np.empty(0, int), *(_failures(one, rule, table.where) for one in chunks)]
+    )
+
+
+def _failures(rows: pd.DataFrame, rule: Rule, where: str) -> Ints:
     # Great Expectations takes seconds to import, and most runs have no file to check.
-    from great_expectations import ExpectationSuite
     from great_expectations.exceptions import GreatExpectationsError
     from great_expectations.expectations.expectation_configuration import ExpectationConfiguration
 
+    try:
+        configuration = ExpectationConfiguration(
+            rule.expectation.type, dict(rule.expectation.kwargs)
+        )
+        expectation = configuration.to_domain_obj()
+    except (GreatExpectationsError, ValueError, TypeError) as error:
+        raise InputError(
+            f"params.yaml, {rule.expectation.type}",
+            f"Great Expectations refuses this rule ({' '.join(str(error).split())})",
+            "Mend its type or kwargs.",
+        ) from error
     batch = _batches().get_batch({"dataframe": rows})
-    suite = ExpectationSuite("ranflow")
-    for number, rule in enumerate(rules):
-        try:
-            configuration = ExpectationConfiguration(
-                rule.expectation.type, dict(rule.expectation.kwargs), meta={"rule": number}
-            )
-            suite.expectations.append(configuration.to_domain_obj())
-        except (GreatExpectationsError, ValueError, TypeError) as error:
-            raise InputError(
-                f"params.yaml, {rule.expectation.type}",
-                f"Great Expectations refuses this rule ({' '.join(str(error).split())})",
-                "Mend its type or kwargs.",
-            ) from error
-
-    for result in batch.validate(suite, result_format="COMPLETE").results:
-        if result.success:
-            continue
-        number = result.expectation_config.meta["rule"]
-        if "unexpected_index_list" not in result.result:
-            # A rule that could not run, as on a missing column, says why only here.
-            raised = [info for info in result.exception_info.values() if hasattr(info, "keys")]
-            seen = raised[0]["exception_message"] if raised else result.result.get("observed_value")
-            raise InputError(
-                where, f"the table {rules[number].reason} ({seen})", "Mend the file or the rule."
-            )
-        yield number, result.result["unexpected_index_list"]
+    result = batch.validate(expectation, result_format="COMPLETE")
+    if result.success:
+        return np.empty(0, int)
+    if "unexpected_index_list" not in result.result:
+        # A rule that could not run, as on a missing column, says why only here.
+        raised = [info for info in result.exception_info.values() if hasattr(info, "keys")]
+        seen = raised[0]["exception_message"] if raised else result.result.get("observed_value")
+        raise InputError(where, f"the table {rule.reason} ({seen})", "Mend the file or the rule.")
+    return np.array(result.result["unexpected_index_list"], int)
 
 
 @cache

@@ -1,6 +1,6 @@
-"""Reads one raw file and finds its impossible rows."""
+"""Reads one raw file, with the rules that find its impossible rows."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import pandas as pd
@@ -8,6 +8,7 @@ import pandas as pd
 from ranflow.pipeline.validation import (
     LARGEST,
     Rule,
+    Ruled,
     at_most,
     between,
     columns_of,
@@ -20,7 +21,7 @@ from ranflow.poi.params import ROW_FIELDS, Validation
 from ranflow.readers.catalogue import catalogue
 from ranflow.readers.measurements import is_untimed
 from ranflow.readers.options import InputOptions
-from ranflow.readers.records import RSRP_RANGE_DBM, read_counters, read_samples
+from ranflow.readers.records import RSRP_RANGE_DBM, stream_counters, stream_samples
 
 IDENTIFIED = [present("time", "no readable time"), present("cell", "no cell or site id")]
 ON_EARTH = [
@@ -32,12 +33,18 @@ ON_EARTH = [
 LARGEST_RATIO = 2
 
 
-def check_counters(
+def ruled_counters(
     path: Path, formulas: Mapping[str, Formula], settings: Validation, options: InputOptions
-) -> tuple[pd.DataFrame, pd.Series]:
+) -> Iterator[Ruled]:
     users = [name for rule in settings.expectations for name in columns_of(rule)]
     names = [name for name in {*columns_needed(formulas), *users} if name not in ROW_FIELDS]
-    rows = read_counters(path, sorted(names), options)
+    for rows in stream_counters(path, sorted(names), options):
+        yield _with_counter_rules(path, rows, formulas, settings)
+
+
+def _with_counter_rules(
+    path: Path, rows: pd.DataFrame, formulas: Mapping[str, Formula], settings: Validation
+) -> Ruled:
     counts = {TRAFFIC}.union(*(formula.of_kind("sum") for formula in formulas.values()))
 
     rules: list[Rule] = [*IDENTIFIED, between("doubt", 0, 0, "the network marks it suspect")]
@@ -59,23 +66,22 @@ def check_counters(
     rules += [
         users_rule(rule) for rule in settings.expectations if set(columns_of(rule)) <= set(rows)
     ]
-    return rows, reasons(rows.assign(**limits), rules, str(path))
+    return Ruled(str(path), rows, rules, limits)
 
 
-def check_samples(path: Path, options: InputOptions) -> tuple[pd.DataFrame, pd.Series]:
-    if is_untimed(path, options):  # which only the received power track can use
-        none = {"time": "datetime64[us]", "sheet": "str", "line": int, "simulated": bool}
-        return pd.DataFrame(columns=list(none)).astype(none), pd.Series(dtype="str")
-    rows = read_samples(path, options)
+def ruled_samples(path: Path, options: InputOptions) -> Iterator[Ruled]:
+    """Nothing of a file with no times, which only the received power track can use."""
     rsrp = between("rsrp_dbm", *RSRP_RANGE_DBM, "the RSRP is not in dBm from -156 to -31")
-    return rows, reasons(_with_offset(rows), [*IDENTIFIED, *ON_EARTH, rsrp], str(path))
+    for rows in [] if is_untimed(path, options) else stream_samples(path, options):
+        yield Ruled(str(path), rows, [*IDENTIFIED, *ON_EARTH, rsrp], _offset(rows))
 
 
 def cell_table_reasons(rows: pd.DataFrame, path: Path) -> pd.Series:
     azimuth = between("azimuth_deg", -360, 360, "the azimuth is not in degrees")
     placed = [present(name, "no position") for name in ("longitude", "latitude")]
-    return reasons(_with_offset(rows), [IDENTIFIED[1], *placed, *ON_EARTH, azimuth], str(path))
+    rules = [IDENTIFIED[1], *placed, *ON_EARTH, azimuth]
+    return reasons(rows.assign(**_offset(rows)), rules, str(path))
 
 
-def _with_offset(rows: pd.DataFrame) -> pd.DataFrame:
-    return rows.assign(from_null_island=rows["longitude"].abs() + rows["latitude"].abs())
+def _offset(rows: pd.DataFrame) -> dict[str, pd.Series]:
+    return {"from_null_island": rows["longitude"].abs() + rows["latitude"].abs()}

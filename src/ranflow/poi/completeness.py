@@ -1,6 +1,6 @@
 """Whether a period's counters have all arrived."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -50,28 +50,24 @@ def row_hours(
 
 
 def arrival(
-    period: str, rows: pd.DataFrame, offered: Mapping[str, float], zone: str | None
+    period: str,
+    times: pd.DataFrame,
+    reported_h: pd.Series,
+    columns: dict[str, float],
+    zone: str | None,
 ) -> Arrival:
+    """`times` has each `time` that rows start at, with their `hours`. `reported_h` is by cell."""
     start = pd.Timestamp(first_day(period))
     clock = pd.date_range(start, periods=60 * hours_in(period), freq="min")
     # The hour that the clock skips in spring cannot be missed.
     minutes = clock.tz_localize(zone, np.ones(len(clock), dtype=bool), "NaT").isna()
-    for time, hours in rows[["time", "hours"]].drop_duplicates().itertuples(index=False):
+    for time, hours in times.itertuples(index=False):
         step = round(60 * hours)
         first = (time - start) // pd.Timedelta(minutes=step) * step
         minutes[first : first + step] = True
-    reported = (
-        rows.drop_duplicates(["cell", "time"])
-        .groupby("cell")["hours"]
-        .sum()
-        .clip(upper=hours_in(period))
-    )
+    cell_share = reported_h.clip(upper=hours_in(period)).mean() / hours_in(period)
     return Arrival(
-        len(reported),
-        float(minutes.mean()),
-        bool(minutes[-1]),
-        float(reported.mean() / hours_in(period)),
-        {name: share for name, share in offered.items() if rows[name].count()},
+        len(reported_h), float(minutes.mean()), bool(minutes[-1]), float(cell_share), columns
     )
 
 

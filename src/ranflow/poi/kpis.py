@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+import numpy as np
 import pandas as pd
 
 from ranflow.poi import sums
@@ -36,7 +37,8 @@ def member_kpis(
     counts = counts.replace({"poi": {UNPLACED: ALL_PLACES}})
     sampled = counts.groupby(["poi", "cell"])[SAMPLED].sum().reindex(pairs).set_axis(members.index)
     counted = members["membership"].isin(["mdt", "mdt+mr", "cell", "site"])
-    sampled = sums.addends(sampled.where(counted, axis=0).assign(hours=1.0), formulas)
+    sampled = sampled.where(counted, axis=0).assign(hours=1.0)
+    sampled = sums.totals(sampled, formulas, np.arange(len(sampled)), sampled.index)
     return (
         by_poi(sampled).fillna(by_poi(parts)),
         sums.values(sampled, formulas).fillna(sums.values(parts, formulas)),

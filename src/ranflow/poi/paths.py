@@ -24,13 +24,10 @@ PREDICTED = Path("data/predicted/poi")
 REPORTS = Path("reports/poi")
 VALIDATION_METRICS = REPORTS / "validation.json"
 SET_ASIDE = REPORTS / "set_aside.csv"
+EXPECTATIONS = REPORTS / "expectations.csv"
 CAUSES = REPORTS / "causes.csv"
 UNJOINED = REPORTS / "unjoined.csv"
 GRADES = REPORTS / "grades.csv"
 METRICS = REPORTS / "metrics.json"
 PLOTS = REPORTS / "plots"
 DRIFT = REPORTS / "drift"
-
-
-def of_period(folder: Path, period: str) -> Path:
-    return folder / f"{period}.parquet"

@@ -6,6 +6,7 @@ import pandas as pd
 
 from ranflow.pipeline.files import read_json
 from ranflow.pipeline.frames import read_frame
+from ranflow.pipeline.periods import period_file
 from ranflow.pipeline.retraining import Record
 from ranflow.pipeline.store import MANIFEST
 from ranflow.poi import paths
@@ -16,7 +17,7 @@ STEPS = ("validate", "features", "reduce", "search", "train", "predict")
 def record(root: Path) -> Record:
     manifest = read_json(root / paths.MODEL / MANIFEST)
     periods = read_json(root / paths.FEATURES_INDEX)["periods"]
-    files = [root / paths.of_period(paths.PREDICTED, period) for period in periods]
+    files = [root / period_file(paths.PREDICTED, period) for period in periods]
     errors = pd.concat(read_frame(file, ["period", "poi", "forecast_error"]) for file in files)
     return Record(
         manifest["id"],

@@ -8,7 +8,7 @@ import pandas as pd
 from ranflow.pipeline.drift_summary import drift_answer, drift_listing, read_reports
 from ranflow.pipeline.files import read_json
 from ranflow.pipeline.frames import read_frame
-from ranflow.pipeline.periods import shifted, spans
+from ranflow.pipeline.periods import period_file, shifted, spans
 from ranflow.poi import paths
 from ranflow.report.sections import Answer, Link, Listing, TrackSection
 
@@ -26,7 +26,7 @@ def section() -> TrackSection:
     validated, features = read_json(paths.VALIDATED_INDEX), read_json(paths.FEATURES_INDEX)
     metrics = read_json(paths.METRICS)
     period = max(features["periods"])
-    rows = read_frame(paths.of_period(paths.PREDICTED, period)).sort_values("score", kind="stable")
+    rows = read_frame(period_file(paths.PREDICTED, period)).sort_values("score", kind="stable")
     drift = read_reports(paths.DRIFT)
     return TrackSection(
         f"POI quality, {period}",

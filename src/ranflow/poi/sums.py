@@ -4,10 +4,13 @@ A formula's sums take only the rows that have all of its columns. Otherwise a bl
 would leave its partner in the other side of the ratio.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cache, reduce
 
+import numpy as np
 import pandas as pd
 
+from ranflow.arrays import Bools, Floats, Ints
 from ranflow.poi.formulas import TRAFFIC, Formula, divide
 from ranflow.poi.params import otherwise_of
 from ranflow.readers.catalogue import catalogue
@@ -19,22 +22,50 @@ def possible(formulas: Mapping[str, Formula], columns: Iterable[str]) -> dict[st
     return {name: one for name, one in formulas.items() if have.issuperset(one.columns)}
 
 
-def addends(rows: pd.DataFrame, formulas: Mapping[str, Formula]) -> pd.DataFrame:
-    """What each row adds to each sum. A row lasts `hours`, which weighs its gauges and means."""
-    traffic = rows[TRAFFIC] if TRAFFIC in rows and rows[TRAFFIC].count() else rows["hours"]
-    weights = {"rate": traffic, "mean": rows["hours"]}
+def totals(
+    rows: pd.DataFrame, formulas: Mapping[str, Formula], groups: Ints, index: pd.Index
+) -> pd.DataFrame:
+    """Every sum for each group, which is a position in `index`.
+
+    A row lasts `hours`, which weighs its gauges and means, and its rates if there is no traffic.
+    """
+    total = _Totals(rows, groups, len(index))
+    weights = {"rate": TRAFFIC if TRAFFIC in rows else "hours", "mean": "hours"}
     columns = {}
     for name, formula in possible(formulas, rows).items():
-        whole = rows[formula.columns].notna().all(axis=1)
         for kind, column in formula.terms:
-            values = rows[column].where(whole)
+            factors = [column, "hours"] if column in catalogue().gauges else [column]
             if kind in weights:
-                columns[f"{name}|{kind} weight"] = weights[kind].where(whole)
-                values = values * weights[kind]
-            elif column in catalogue().gauges:
-                values = values * rows["hours"]
-            columns[f"{name}|{kind}|{column}"] = values
-    return pd.DataFrame(columns, index=rows.index)
+                columns[f"{name}|{kind} weight"] = total([weights[kind]], formula.columns)
+                factors = [column, weights[kind]]
+            columns[f"{name}|{kind}|{column}"] = total(factors, formula.columns)
+    return pd.DataFrame(columns, index, copy=False)
+
+
+class _Totals:
+    """Formulas share most of their sums, unless blanks part them, so each is worked out once."""
+
+    def __init__(self, rows: pd.DataFrame, groups: Ints, size: int) -> None:
+        self._groups, self._size = groups, size
+        self._values = cache(lambda name: rows[name].to_numpy(float))
+        self._gappy = cache(lambda name: np.isnan(self._values(name)).any())
+        self._counted, self._summed = cache(self._count), cache(self._sum)
+
+    def __call__(self, factors: Sequence[str], needed: Sequence[str] = ()) -> Floats:
+        """Of the factors' product, over rows that have them and the `needed`. With none, NaN."""
+        return self._summed(tuple(factors), frozenset(filter(self._gappy, [*factors, *needed])))
+
+    def _count(self, gappy: frozenset[str]) -> tuple[Ints, Bools]:
+        """Each row's group, or a spare one if it lacks a value, and which groups are empty."""
+        groups = self._groups
+        for name in gappy:
+            groups = np.where(np.isnan(self._values(name)), self._size, groups)
+        return groups, np.bincount(groups, minlength=self._size + 1) == 0
+
+    def _sum(self, factors: tuple[str, ...], gappy: frozenset[str]) -> Floats:
+        groups, empty = self._counted(gappy)
+        sums = np.bincount(groups, reduce(np.multiply, map(self._values, factors)), len(empty))
+        return np.where(empty, np.nan, sums)[:-1]
 
 
 def values(sums: pd.DataFrame, formulas: Mapping[str, Formula]) -> pd.DataFrame:
@@ -59,23 +90,30 @@ def values(sums: pd.DataFrame, formulas: Mapping[str, Formula]) -> pd.DataFrame:
     return pd.DataFrame(found, sums.index)
 
 
-def cell_sums(rows: pd.DataFrame, formulas: Mapping[str, Formula]) -> pd.DataFrame:
-    """By cell: `site`, `cell_name`, `hours` reported, `active`, and every sum.
+def cell_sums(spans: Iterable[pd.DataFrame], formulas: Mapping[str, Formula]) -> pd.DataFrame:
+    """By cell: `hours` reported, `active`, and every sum. The spans share `cell`'s categories.
 
     A silent cell's sums are missing: its idle PRBs would otherwise pass for good service.
     """
-    cells = rows.groupby("cell")
-    sums = addends(rows, formulas).groupby(rows["cell"]).sum(min_count=1)
+    parts = (_span_sums(rows, formulas) for rows in spans)
+    every = reduce(lambda so_far, part: so_far.add(part, fill_value=0), parts)
+    sums = sum_columns(every)
+    signs = every.drop(columns=["hours", *sums])
+    # With no count to go by, a cell that reports anything is taken to be in service.
+    active = (signs > 0).any(axis=1) | (signs.isna().all(axis=1) & sums.notna().any(axis=1))
+    return pd.concat([every[["hours"]].assign(active=active), sums.where(active, axis=0)], axis=1)
+
+
+def _span_sums(rows: pd.DataFrame, formulas: Mapping[str, Formula]) -> pd.DataFrame:
+    cells, codes = rows["cell"].cat.categories.rename("cell"), rows["cell"].cat.codes.to_numpy(int)
     summed = {column for formula in formulas.values() for column in formula.of_kind("sum")}
     events = [name for name in catalogue().counters if name not in catalogue().gauges]
     signs = [name for name in events if name in rows] or sorted(summed.intersection(rows))
-    totals = cells[signs].sum(min_count=1)
-    # With no count to go by, a cell that reports anything is taken to be in service.
-    active = (totals > 0).any(axis=1) | (totals.isna().all(axis=1) & sums.notna().any(axis=1))
-    about = cells[["site", "cell_name"]].first()
+    total = _Totals(rows, codes, len(cells))
     # The parts of a cell report the same stretch of time.
-    about["hours"] = rows.drop_duplicates(["cell", "time"]).groupby("cell")["hours"].sum()
-    return pd.concat([about.assign(active=active), sums.where(active, axis=0)], axis=1)
+    hours = np.bincount(codes, rows["hours"] * ~rows.duplicated(["cell", "time"]), len(cells))
+    about = pd.DataFrame({"hours": hours} | {name: total([name]) for name in signs}, cells)
+    return pd.concat([about, totals(rows, formulas, codes, cells)], axis=1)
 
 
 def sum_columns(cells: pd.DataFrame) -> pd.DataFrame:

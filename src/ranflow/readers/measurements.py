@@ -9,7 +9,7 @@ import pandas as pd
 from ranflow.readers.columns import Columns, tables_with
 from ranflow.readers.coordinates import IN_DEGREES, declared_crs, to_wgs84
 from ranflow.readers.options import InputOptions
-from ranflow.readers.records import heard, positions, stacked
+from ranflow.readers.records import heard, positions, stacked, stretches
 
 NEEDS = (
     "cell",
@@ -44,7 +44,11 @@ def is_untimed(path: Path, options: InputOptions) -> bool:
     return is_measured(first) and not first.has("time")
 
 
-def read_links(tables: Iterable[Columns], *, times: bool = False) -> pd.DataFrame:
+def read_links(tables: Iterable[Columns]) -> pd.DataFrame:
+    return pd.concat(stream_links(tables), ignore_index=True)
+
+
+def stream_links(tables: Iterable[Columns], *, times: bool = False) -> Iterator[pd.DataFrame]:
     """`cell`, `ORIGIN`, whichever the file has of the numbers above and, if asked, any `time`.
 
     A row is one cell at one point. Positions and pixels may be given for the site as well. What
@@ -58,7 +62,7 @@ def read_links(tables: Iterable[Columns], *, times: bool = False) -> pd.DataFram
         timed = {"time": columns.times()} if times and columns.has("time") else {}
         return frame.assign(cell=signal["cell"], **timed)
 
-    return stacked(tables, rows)
+    return stretches(tables, rows)
 
 
 def read_antennas(tables: Iterable[Columns]) -> pd.DataFrame:

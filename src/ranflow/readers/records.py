@@ -1,15 +1,17 @@
 """Counters, positioned samples and cell tables, under ranflow's names and in its units.
 
-Every frame has `sheet` and `line`, which say where a row came from, and `simulated`.
+Every frame has `sheet` and `line`, which say where a row came from, and `simulated`. Counters and
+samples come a stretch at a time.
 """
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from ranflow.batches import batches
 from ranflow.errors import InputError
 from ranflow.readers.columns import Columns, tables_with
 from ranflow.readers.coordinates import IN_DEGREES, declared_crs, to_wgs84
@@ -20,6 +22,7 @@ POSITION = ("longitude|easting", "latitude|northing")
 COUNTER_NEEDS = ("time", "cell|site")
 SAMPLE_NEEDS = ("time", "cell", "longitude|easting|rsrp_index", "latitude|northing|rsrp_index")
 CELL_NEEDS = ("cell", *POSITION)
+STRETCH_VALUES = 2**24
 
 # Index 0 is anything below -140 dBm, and each other is a 1 dB bin (TS 36.133, table 9.1.4-1).
 RSRP_INDEX_ZERO_DBM = -141
@@ -41,7 +44,9 @@ _MINUTES = {
 }
 
 
-def read_counters(path: Path, names: Collection[str], options: InputOptions) -> pd.DataFrame:
+def stream_counters(
+    path: Path, names: Collection[str], options: InputOptions
+) -> Iterator[pd.DataFrame]:
     """The `names` that the file has, by `time`, `cell` and `part`. With no cells, sites serve.
 
     Rows also have `site`, `cell_name`, `suspect`, and `interval_s` if the file states it. A part
@@ -66,16 +71,26 @@ def read_counters(path: Path, names: Collection[str], options: InputOptions) -> 
             return frame[values.notna().any(axis=1) | (cells.notna() & (parts == ""))]
         return frame
 
-    frame = stacked(tables_with(path, options, *COUNTER_NEEDS), rows)
-    laps = frame.pop("lap")
-    if (laps != 0).any():
-        unsure = frame[laps < 0]
-        laps[laps < 0] = unsure.groupby(["sheet", "cell", "part", "time"]).cumcount().clip(upper=1)
-        frame["part"] = frame["part"].mask(laps == 1, frame["part"] + " again")
+    unsure = []
+    for frame in stretches(tables_with(path, options, *COUNTER_NEEDS), rows):
+        if (either := frame["lap"] < 0).any():  # its twin may be in another stretch
+            unsure.append(frame[either])
+            frame = frame[~either]
+        yield _with_laps(frame)
+    if unsure:
+        frame = pd.concat(unsure, ignore_index=True)
+        laps = frame.groupby(["sheet", "cell", "part", "time"]).cumcount().clip(upper=1)
+        yield _with_laps(frame.assign(lap=laps))
+
+
+def _with_laps(frame: pd.DataFrame) -> pd.DataFrame:
+    again = frame.pop("lap") == 1
+    if again.any():
+        frame.loc[again, "part"] += " again"
     return frame
 
 
-def read_samples(path: Path, options: InputOptions) -> pd.DataFrame:
+def stream_samples(path: Path, options: InputOptions) -> Iterator[pd.DataFrame]:
     """`time`, `cell`, `longitude`, `latitude`, `rsrp_dbm`, and `mdt`: false for an MR sample.
 
     Samples of 2G and 3G are left out. A sample with no position has none here.
@@ -89,7 +104,7 @@ def read_samples(path: Path, options: InputOptions) -> pd.DataFrame:
         )
         return frame[~signal["older"]]
 
-    return stacked(tables_with(path, options, *SAMPLE_NEEDS), rows)
+    return stretches(tables_with(path, options, *SAMPLE_NEEDS), rows)
 
 
 def heard(columns: Columns) -> pd.DataFrame:
@@ -140,18 +155,28 @@ def positions(columns: Columns) -> pd.DataFrame:
 
 
 def stacked(tables: Iterable[Columns], rows: Callable[[Columns], pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat(stretches(tables, rows), ignore_index=True)
+
+
+def stretches(
+    tables: Iterable[Columns], rows: Callable[[Columns], pd.DataFrame]
+) -> Iterator[pd.DataFrame]:
     """An empty table is an error, but for the XML that a quiet network element writes."""
-    frames, any_rows = [], False
-    for columns in tables:
-        table, frame = columns.table, rows(columns)
-        any_rows |= len(table.frame) > 0 or table.may_be_empty
-        simulated = is_simulated(columns).reindex(frame.index)
-        frames.append(frame.assign(sheet=table.sheet, line=frame.index, simulated=simulated))
-    if not any_rows:
-        raise InputError(
-            table.path, "the file has a header but no rows", "Export it again, or remove it."
-        )
-    return pd.concat(frames, ignore_index=True)
+
+    def frames() -> Iterator[pd.DataFrame]:
+        any_rows = False
+        for columns in tables:
+            table, frame = columns.table, rows(columns)
+            any_rows |= len(table.frame) > 0 or table.may_be_empty
+            simulated = is_simulated(columns).reindex(frame.index)
+            yield frame.assign(sheet=table.sheet, line=frame.index, simulated=simulated)
+        if not any_rows:
+            raise InputError(
+                table.path, "the file has a header but no rows", "Export it again, or remove it."
+            )
+
+    for batch in batches(frames(), lambda frame: frame.size, STRETCH_VALUES):
+        yield pd.concat(batch, ignore_index=True)
 
 
 def is_simulated(columns: Columns) -> pd.Series:

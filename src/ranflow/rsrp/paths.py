@@ -25,6 +25,7 @@ PREDICTIONS = PREDICTED / "periods"
 REPORTS = Path("reports/rsrp")
 VALIDATION_METRICS = REPORTS / "validation.json"
 SET_ASIDE = REPORTS / "set_aside.csv"
+EXPECTATIONS = REPORTS / "expectations.csv"
 AUDIT = REPORTS / "audit.csv"
 RANKING = REPORTS / "features.csv"
 DENSITIES = REPORTS / "features.html"
@@ -36,7 +37,3 @@ LATEST_MAPS = REPORTS / "latest.html"
 METRICS = REPORTS / "metrics.json"
 PLOTS = REPORTS / "plots"
 DRIFT = REPORTS / "drift"
-
-
-def of_period(folder: Path, period: str) -> Path:
-    return folder / f"{period}.parquet"

@@ -6,6 +6,7 @@ import pandas as pd
 
 from ranflow.pipeline.files import read_json
 from ranflow.pipeline.frames import read_frame
+from ranflow.pipeline.periods import period_file
 from ranflow.pipeline.retraining import Record
 from ranflow.pipeline.store import MANIFEST
 from ranflow.rsrp import paths
@@ -18,7 +19,7 @@ def record(root: Path) -> Record:
     index = read_json(root / paths.PREDICTED_INDEX)
     if not index.get("periods"):
         return Record("", index.get("trained", []), [], pd.DataFrame())
-    files = [root / paths.of_period(paths.PREDICTIONS, period) for period in index["periods"]]
+    files = [root / period_file(paths.PREDICTIONS, period) for period in index["periods"]]
     rows = pd.concat(read_frame(file, ["period", "cell", "error_db"]) for file in files)
     errors = rows.groupby(["period", "cell"], as_index=False)["error_db"].mean()
     return Record(

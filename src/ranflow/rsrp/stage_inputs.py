@@ -10,6 +10,7 @@ from ranflow.errors import NoDataError
 from ranflow.pipeline import store
 from ranflow.pipeline.files import read_json
 from ranflow.pipeline.frames import read_frame
+from ranflow.pipeline.periods import period_file
 from ranflow.rsrp import paths
 from ranflow.rsrp.ground import Ground
 
@@ -22,7 +23,7 @@ def read_index(path: Path) -> dict[str, Any]:
 
 
 def measurements(periods: Iterable[str]) -> pd.DataFrame:
-    frames = {one: read_frame(paths.of_period(paths.MEASUREMENTS, one)) for one in periods}
+    frames = {one: read_frame(period_file(paths.MEASUREMENTS, one)) for one in periods}
     return pd.concat([rows.assign(period=one) for one, rows in frames.items()], ignore_index=True)
 
 

@@ -15,6 +15,7 @@ from ranflow.pipeline.fingerprints import digest
 from ranflow.pipeline.frames import read_frame, write_csv
 from ranflow.pipeline.raw import RAW, all_simulated, files_in
 from ranflow.pipeline.stage import Stage
+from ranflow.pipeline.validation import results_table
 
 FOLDER = RAW / "channel"
 
@@ -41,6 +42,12 @@ def run(stage: Stage, params: ChannelParams) -> None:
     simulated = all_simulated({one["file"]: one["simulated"] for one in links.values()})
     write_json(paths.VALIDATED_INDEX, {"simulated": simulated, "links": links})
     write_csv(paths.SET_ASIDE, pd.concat(set_aside)[["file", "snapshot", "reason"]])
+    results = (
+        [FOLDER.name, link, *one[1:]]
+        for link, entry in entries.items()
+        for one in entry.json("results")
+    )
+    write_csv(paths.EXPECTATIONS, results_table(results))
 
     metrics = {
         name: sum(one[name] for one in links.values()) for name in ("snapshots", "without_values")

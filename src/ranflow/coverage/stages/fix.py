@@ -1,6 +1,7 @@
 """For each POI that is graded low in the latest period, the antenna changes that help most."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -69,10 +70,12 @@ def _advice(stage: Stage, params: CoverageParams, graded: pd.DataFrame) -> list[
     silent = set(graded["silent_cells"].str.split("; ").explode())
     network = replace(network, cells=[cell for cell in network.cells if cell.name not in silent])
     outlines = read_frame(paths.POI_OUTLINES).set_index("poi")["wkb"]
-    for number, row in enumerate(stage.progress(weak, "planned for POI"), 1):
-        row |= _proposed(
-            network, row["poi"], outlines.get(row["poi"]), number, params, stage.shared.seed
-        )
+    jobs = [
+        partial(_proposed, network, poi, outlines.get(poi), number, params, stage.shared.seed)
+        for number, poi in enumerate((row["poi"] for row in weak), 1)
+    ]
+    for row, proposed in zip(weak, stage.run(jobs, "planned for POI", here=True), strict=True):
+        row |= proposed
 
     # Each proposal assumes that the others are not made.
     cells = {row["poi"]: {one["cell"] for one in row.get("changes", [])} for row in weak}

@@ -1,7 +1,10 @@
 """The surrogate's training set. It comes from simulated towns, never from the user's data."""
 
+from functools import partial
+
 import numpy as np
 
+from ranflow.arrays import Arrays
 from ranflow.coverage import paths
 from ranflow.coverage.params import CoverageParams
 from ranflow.coverage.tiles import TILES_IN_TOWN, Tiles
@@ -11,10 +14,12 @@ from ranflow.pipeline.stage import Stage
 
 
 def run(stage: Stage, params: CoverageParams) -> None:
-    count, towns = params.surrogate.with_preset().tiles, {}
-    for number in stage.progress(range(-(-count // TILES_IN_TOWN)), "labelled simulated town"):
+    def labelled(number: int) -> Arrays:
         rng = np.random.default_rng([stage.shared.seed, number])
-        towns[f"{number:05}"] = Tiles.drawn(
-            simulate_town(rng), TILES_IN_TOWN, params, rng
-        ).to_arrays()
+        return Tiles.drawn(simulate_town(rng), TILES_IN_TOWN, params, rng).to_arrays()
+
+    count = -(-params.surrogate.with_preset().tiles // TILES_IN_TOWN)
+    jobs = [partial(labelled, number) for number in range(count)]
+    results = stage.run(jobs, "labelled simulated town")
+    towns = {f"{number:05}": arrays for number, arrays in enumerate(results)}
     store.save(paths.TILES, store.Stored({"simulated": True, "towns": len(towns)}, towns))

@@ -9,6 +9,7 @@ from ranflow.pipeline.drift_reports import Rows, write_drift_reports
 from ranflow.pipeline.files import read_json
 from ranflow.pipeline.fingerprints import digest
 from ranflow.pipeline.frames import read_frame
+from ranflow.pipeline.periods import period_file
 from ranflow.pipeline.stage import Stage
 from ranflow.poi import paths
 from ranflow.poi.params import PoiParams
@@ -25,7 +26,7 @@ def run(stage: Stage, _: PoiParams) -> None:
     ]
 
     def rows(periods: list[str], note: str = "") -> Rows:
-        files = [paths.of_period(paths.PREDICTED, period) for period in periods]
+        files = [period_file(paths.PREDICTED, period) for period in periods]
         read = partial(read_frame, columns=["period", "poi", *(one.column for one in watched)])
         return Rows(
             digest([file.read_bytes() for file in files]),

@@ -5,7 +5,7 @@ While the training window's periods stay the same so do its bytes, and DVC does 
 
 from collections.abc import Mapping
 from dataclasses import asdict, fields
-from functools import cache, partial
+from functools import partial
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -15,9 +15,10 @@ from ranflow.pipeline.cache import Entry, Members
 from ranflow.pipeline.files import read_json, write_bytes, write_json
 from ranflow.pipeline.fingerprints import digest, file_digest
 from ranflow.pipeline.frames import csv_bytes, parquet_bytes, read_frame, write_csv, write_frame
-from ranflow.pipeline.periods import Chosen, choose, event_in, periods_between, spans
+from ranflow.pipeline.periods import Chosen, choose, event_in, period_file, periods_between, spans
 from ranflow.pipeline.raw import RAW
 from ranflow.pipeline.stage import Stage
+from ranflow.pipeline.workers import Once
 from ranflow.poi import causes, paths
 from ranflow.poi.features import Measured, grade, measure, whole
 from ranflow.poi.grading import Scale
@@ -48,7 +49,7 @@ def run(stage: Stage, params: PoiParams) -> None:
     graded = _graded(stage, params, measured, scale, periods, simulated=simulated)
     for period, entry in graded.items():
         rows = entry.read("rows")
-        write_bytes(paths.of_period(paths.PERIOD_FEATURES, period), rows)
+        write_bytes(period_file(paths.PERIOD_FEATURES, period), rows)
         periods[period]["digest"] = digest(rows)
     header = csv_bytes(pd.DataFrame(columns=["period", *causes.COLUMNS, "simulated"]))
     write_bytes(paths.CAUSES, header + b"".join(one.read("causes") for one in graded.values()))
@@ -87,11 +88,11 @@ def _say_if_moved(stage: Stage, windows: Mapping[str, Chosen]) -> None:
 
 def _measured(stage: Stage, params: PoiParams, periods: Mapping[str, Any]) -> dict[str, Entry]:
     files = (paths.OUTLINES, paths.LINKS, paths.CELLS)
-    network = cache(lambda: Network(*map(read_frame, files)))
+    network = Once(lambda: Network(*map(read_frame, files)))
 
     def build(period: str) -> Members:
-        cells = read_frame(paths.of_period(paths.COUNTER_SUMS, period)).set_index("cell")
-        sampled = paths.of_period(paths.SAMPLE_COUNTS, period)
+        cells = read_frame(period_file(paths.COUNTER_SUMS, period)).set_index("cell")
+        sampled = period_file(paths.SAMPLE_COUNTS, period)
         counts = read_frame(sampled) if sampled.exists() else no_samples()
         return _packed(measure(period, cells, counts, network(), params))
 
@@ -163,7 +164,7 @@ def _graded(
         inputs = (chain, measured[period].key, flags)
         entries[period] = stage.cache.entry(inputs, partial(build, period, before, flags))
         chain, before = entries[period].key, period
-    stage.build(entries.values(), "graded period")
+    stage.build(entries.values(), "graded period", here=True)
     return entries
 
 

@@ -1,7 +1,7 @@
 """Next period's probabilities for every POI, and the model's record on periods it never saw."""
 
 from collections.abc import Mapping
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,8 +11,9 @@ from ranflow.pipeline import store
 from ranflow.pipeline.cache import Members
 from ranflow.pipeline.files import json_bytes, read_json, write_bytes, write_json
 from ranflow.pipeline.frames import csv_bytes, parquet_bytes, read_frame, write_csv
-from ranflow.pipeline.periods import periods_between, shifted
+from ranflow.pipeline.periods import period_file, periods_between, shifted
 from ranflow.pipeline.stage import Stage
+from ranflow.pipeline.workers import Once
 from ranflow.poi import paths
 from ranflow.poi.metrics import next_period_metrics, same_period_metrics
 from ranflow.poi.params import PoiParams
@@ -30,7 +31,7 @@ def run(stage: Stage, _: PoiParams) -> None:
     name = "" if manifest["missing"] else manifest["id"]
     columns = [*GRADE_COLUMNS, *index["kpis"]]
 
-    @cache
+    @Once
     def model() -> "Model | None":
         from ranflow.poi.model import Model  # scikit-learn is slow to import
 
@@ -38,7 +39,7 @@ def run(stage: Stage, _: PoiParams) -> None:
 
     def build(period: str, labels: Mapping[str, object]) -> Members:
         rows, before = (
-            read_frame(paths.of_period(paths.PERIOD_FEATURES, one)) if one in periods else None
+            read_frame(period_file(paths.PERIOD_FEATURES, one)) if one in periods else None
             for one in (period, shifted(period, -1))
         )
         rows, tallies = predicted(model(), rows, before)
@@ -66,7 +67,7 @@ def run(stage: Stage, _: PoiParams) -> None:
     stage.build(entries.values(), "predicted from period")
 
     for period, entry in entries.items():
-        write_bytes(paths.of_period(paths.PREDICTED, period), entry.read("rows"))
+        write_bytes(period_file(paths.PREDICTED, period), entry.read("rows"))
     header = csv_bytes(pd.DataFrame(columns=columns))
     write_bytes(paths.GRADES, header + b"".join(entry.read("csv") for entry in entries.values()))
 

@@ -15,17 +15,18 @@ from ranflow.pipeline.partitions import (
     CheckedFile,
     by_period,
     check_files,
-    interval_s,
+    expectation_results,
     rows_of,
     stop_if_too_many_set_aside,
 )
-from ranflow.pipeline.periods import changes, spans
+from ranflow.pipeline.periods import changes, period_file, spans
+from ranflow.pipeline.pieces import interval_s
 from ranflow.pipeline.raw import RAW, all_simulated, files_in
 from ranflow.pipeline.stage import Stage
 from ranflow.poi import paths
 from ranflow.poi.agreement import disagreement
 from ranflow.poi.availability import availability
-from ranflow.poi.checks import check_counters, check_samples
+from ranflow.poi.checks import ruled_counters, ruled_samples
 from ranflow.poi.completeness import Arrival, stop_if_column_gone, why_provisional
 from ranflow.poi.formulas import columns_needed
 from ranflow.poi.kpis import SAMPLED
@@ -73,6 +74,7 @@ def run(stage: Stage, params: PoiParams) -> None:
         [*(read_frame(one.read("set_aside")) for one in (cells, places)), *faulty]
     )
     write_csv(paths.SET_ASIDE, set_aside)
+    write_csv(paths.EXPECTATIONS, expectation_results(counters + samples))
     _write_summaries(stage, {"simulated": simulated, "kpis": kpis, "periods": periods}, set_aside)
 
 
@@ -80,11 +82,11 @@ def _checked_files(stage: Stage, params: PoiParams) -> tuple[list[CheckedFile], 
     options, settings, formulas = stage.shared.input, params.validation, params.formulas()
     terms = sorted({term for formula in formulas.values() for term in formula.terms})
     rules = (options, terms, settings.model_dump(exclude={"max_set_aside_share"}))
-    check = partial(check_counters, formulas=formulas, settings=settings, options=options)
+    check = partial(ruled_counters, formulas=formulas, settings=settings, options=options)
     counters = check_files(stage, RAW / "kpi", check, rules, params.period)
-    check = partial(check_samples, options=options)
+    check = partial(ruled_samples, options=options)
     samples = check_files(stage, RAW / "mdt", check, options, params.period)
-    if untimed := [file.path for file in samples if "cell" not in file.columns]:
+    if untimed := [file.path for file in samples if not file.columns]:
         stage.say(f"{len(untimed):,} files have no times and are passed over, such as {untimed[0]}")
     samples = [file for file in samples if file.path not in untimed]
     for files in (counters, samples):
@@ -157,7 +159,7 @@ def _written(stage: Stage, folder: Path, tallies: Mapping[str, Entry]) -> dict[s
     stage.build(tallies.values(), f"summed {folder.name} of period")
     keep_folder(folder)
     for period, tally in tallies.items():
-        write_bytes(paths.of_period(folder, period), tally.read("table"))
+        write_bytes(period_file(folder, period), tally.read("table"))
     return {period: tally.json("summary") for period, tally in tallies.items()}
 
 

@@ -6,7 +6,7 @@ from ranflow.pipeline.drift import Watched
 from ranflow.pipeline.drift_reports import Rows, write_drift_reports
 from ranflow.pipeline.fingerprints import digest, file_digest
 from ranflow.pipeline.frames import read_frame
-from ranflow.pipeline.periods import event_in
+from ranflow.pipeline.periods import event_in, period_file
 from ranflow.pipeline.stage import Stage
 from ranflow.rsrp import paths
 from ranflow.rsrp.params import RsrpParams
@@ -26,7 +26,7 @@ def run(stage: Stage, _: RsrpParams) -> None:
     ]
 
     def rows(periods: list[str], stride: int, event: str = "") -> Rows:
-        files = [paths.of_period(paths.PREDICTIONS, period) for period in periods]
+        files = [period_file(paths.PREDICTIONS, period) for period in periods]
         columns = ["period", *(one.column for one in watched)]
         return Rows(
             digest([file_digest(file) for file in files], stride),

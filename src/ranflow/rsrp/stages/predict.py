@@ -5,7 +5,7 @@ stage what an ordinary period looks like.
 """
 
 from collections.abc import Mapping
-from functools import cache, partial
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -15,7 +15,9 @@ from ranflow.pipeline import store
 from ranflow.pipeline.cache import Members
 from ranflow.pipeline.files import keep_folder, read_json, write_bytes, write_json
 from ranflow.pipeline.frames import parquet_bytes, read_frame, write_csv
+from ranflow.pipeline.periods import period_file
 from ranflow.pipeline.stage import Stage
+from ranflow.pipeline.workers import Once
 from ranflow.report.charts import chart_page
 from ranflow.rsrp import paths
 from ranflow.rsrp.charts import maps
@@ -39,7 +41,7 @@ def run(stage: Stage, _: RsrpParams) -> None:
     later = [one for one in periods if one != paths.UNTIMED and one > max(trained, default="")]
     stride = 1 + sum(periods[one]["rows"] for one in trained) // (DRIFT_ROWS * len(trained) or 1)
 
-    @cache
+    @Once
     def model() -> tuple["Model", pd.Series]:
         from ranflow.rsrp.model import Model  # numba is slow to import
 
@@ -62,7 +64,7 @@ def run(stage: Stage, _: RsrpParams) -> None:
     stage.build(entries.values(), "predicted period")
     keep_folder(paths.PREDICTIONS)
     for period, entry in entries.items():
-        write_bytes(paths.of_period(paths.PREDICTIONS, period), entry.read("rows"))
+        write_bytes(period_file(paths.PREDICTIONS, period), entry.read("rows"))
     trained, later = ([one for one in some if one in entries] for some in (trained, later))
     index = {"periods": later, "trained": trained, "stride": stride}
     write_json(

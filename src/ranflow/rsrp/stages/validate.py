@@ -1,7 +1,7 @@
 """Checks every measurement, puts its antenna beside it, and leaves a table for each period."""
 
-from collections.abc import Sequence
-from functools import cache, partial
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -16,12 +16,15 @@ from ranflow.pipeline.partitions import (
     CheckedFile,
     by_period,
     check_files,
+    expectation_results,
     rows_of,
 )
+from ranflow.pipeline.periods import period_file
 from ranflow.pipeline.raw import RAW, all_simulated, files_in
 from ranflow.pipeline.stage import Stage
-from ranflow.pipeline.validation import columns_of, present, reasons, users_rule
-from ranflow.readers.measurements import MEASURED, link_tables, read_antennas, read_links
+from ranflow.pipeline.validation import Ruled, columns_of, present, users_rule
+from ranflow.pipeline.workers import Once
+from ranflow.readers.measurements import MEASURED, link_tables, read_antennas, stream_links
 from ranflow.readers.options import InputOptions
 from ranflow.readers.tables import TABLE_SUFFIXES
 from ranflow.rsrp import paths
@@ -40,7 +43,7 @@ from ranflow.rsrp.set_aside import in_words, stop_if_too_many
 
 def run(stage: Stage, params: RsrpParams) -> None:
     options, settings = stage.shared.input, params.validation
-    check = partial(_check, settings=settings, options=options)
+    check = partial(_ruled, settings=settings, options=options)
     files = check_files(stage, RAW / "mdt", check, (options, settings.expectations), params.period)
     if not (files := [file for file in files if set(MEASURED) & set(file.columns) and file.rows]):
         raise NoDataError(f"no file in {RAW / 'mdt'} has both positions and RSRP or path loss")
@@ -53,7 +56,7 @@ def run(stage: Stage, params: RsrpParams) -> None:
     simulated = all_simulated(
         {file.path: file.simulated for file in files} | cells.json("simulated")
     )
-    table = cache(lambda: read_frame(cells.read("table")).set_index(KEY) if tables else None)
+    table = Once(lambda: read_frame(cells.read("table")).set_index(KEY) if tables else None)
     entries = {
         period: stage.cache.entry(
             (period, [(file.path, file.digests[period]) for file in group], cells.key),
@@ -72,6 +75,7 @@ def run(stage: Stage, params: RsrpParams) -> None:
         )
         stop_if_too_many(rows, total, settings.max_set_aside_share, str(period) or "all files")
     write_csv(paths.SET_ASIDE, set_aside)
+    write_csv(paths.EXPECTATIONS, expectation_results(files))
     for sentence in in_words(set_aside)[:3]:
         stage.say(f"set aside: {sentence}")
 
@@ -79,7 +83,7 @@ def run(stage: Stage, params: RsrpParams) -> None:
         raise NoDataError("no measurement has both a position and a level")
     periods = {period or paths.UNTIMED: entry.json("summary") for period, entry in entries.items()}
     for period, entry in zip(periods, entries.values(), strict=True):
-        write_bytes(paths.of_period(paths.MEASUREMENTS, period), entry.read("rows"))
+        write_bytes(period_file(paths.MEASUREMENTS, period), entry.read("rows"))
     write_json(paths.VALIDATED_INDEX, {"simulated": simulated, "periods": periods})
     metrics = {"simulated": simulated, "periods": len(periods), "set_aside_rows": len(set_aside)}
     counts = {
@@ -89,18 +93,18 @@ def run(stage: Stage, params: RsrpParams) -> None:
     stage.say(f"{counts['rows']:,} measurements can be used")
 
 
-def _check(
-    path: Path, settings: Validation, options: InputOptions
-) -> tuple[pd.DataFrame, pd.Series]:
-    rows = read_links(link_tables(path, options), times=True)
-    timed = [present("time", "no readable time")] if "time" in rows else []
-    rows = rows if timed else rows.assign(time=pd.Series(pd.NaT, rows.index, "datetime64[us]"))
-    if not set(MEASURED) & set(rows):
-        return rows, pd.Series(dtype="str")  # positions alone, which serve the POI track
-    rows = rows.dropna(subset=axes_of(rows), how="all")  # as most rows of a measurement report are
-    checked = with_offsets(rows, measured=True)
-    users = [users_rule(one) for one in settings.expectations if set(columns_of(one)) <= set(rows)]
-    return rows, reasons(checked, [*timed, *rules(checked), *users], str(path))
+def _ruled(path: Path, settings: Validation, options: InputOptions) -> Iterator[Ruled]:
+    for rows in stream_links(link_tables(path, options), times=True):
+        if not set(MEASURED) & set(rows):
+            continue  # positions alone, which serve the POI track
+        timed = [present("time", "no readable time")] if "time" in rows else []
+        rows = rows if timed else rows.assign(time=pd.Series(pd.NaT, rows.index, "datetime64[us]"))
+        rows = rows.dropna(subset=axes_of(rows), how="all")  # as most of a measurement report is
+        seen = with_offsets(rows, measured=True)
+        users = [
+            users_rule(one) for one in settings.expectations if set(columns_of(one)) <= set(rows)
+        ]
+        yield Ruled(str(path), rows, [*timed, *rules(seen), *users], dict(seen.items()))
 
 
 def _cells(stage: Stage, files: Sequence[Path]) -> Entry:
