@@ -43,6 +43,7 @@ stages:
     outs:
       - data/features/poi/index.json: {persist: true}
       - data/features/poi/periods
+      - data/features/poi/members
       - data/features/poi/training
       - reports/poi/causes.csv
       - reports/poi/unjoined.csv

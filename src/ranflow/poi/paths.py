@@ -13,6 +13,7 @@ CELLS = VALIDATED / "network/cells.parquet"
 FEATURES = Path("data/features/poi")
 FEATURES_INDEX = FEATURES / "index.json"
 PERIOD_FEATURES = FEATURES / "periods"
+PERIOD_MEMBERS = FEATURES / "members"
 TRAINING_ROWS = FEATURES / "training/rows.parquet"
 TRAINING_INDEX = FEATURES / "training/index.json"
 

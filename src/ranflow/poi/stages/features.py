@@ -50,6 +50,7 @@ def run(stage: Stage, params: PoiParams) -> None:
     for period, entry in graded.items():
         rows = entry.read("rows")
         write_bytes(period_file(paths.PERIOD_FEATURES, period), rows)
+        write_bytes(period_file(paths.PERIOD_MEMBERS, period), measured[period].read("members"))
         periods[period]["digest"] = digest(rows)
     header = csv_bytes(pd.DataFrame(columns=["period", *causes.COLUMNS, "simulated"]))
     write_bytes(paths.CAUSES, header + b"".join(one.read("causes") for one in graded.values()))
