@@ -1,3 +1,3 @@
-from ranflow.cli import main
+from ranflow.cli import start
 
-main()
+start()

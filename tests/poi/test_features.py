@@ -101,7 +101,7 @@ def town():
         [("a", "a", 2.999, 0, 90), ("b", "b", 2.999, 0, 270)], columns=NO_CELLS.columns
     )
     network = Network(outlines, linked(("listed", "a", 0.5)).links, cells)
-    return network, count_samples(samples, outlines)
+    return network, count_samples([samples[:3], samples[3:]], outlines)
 
 
 def test_each_poi_takes_the_best_source_of_membership_that_it_has(town):

@@ -1,5 +1,7 @@
 """The `ranflow` command: arguments and printing. Each command imports what it needs when run."""
 
+import atexit
+import gc
 import sys
 from typing import Annotated
 
@@ -46,6 +48,17 @@ def _options(
     _: Annotated[bool, typer.Option("--version", callback=_show_version, is_eager=True)] = False,
 ) -> None:
     """Versioned models and weekly decisions from a mobile network's raw exports."""
+
+
+def start() -> None:
+    """The program's entry point.
+
+    Left alone, the cycle collector takes a third of the time of the stack's imports, and then walks
+    them all again at exit.
+    """
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    main()
 
 
 def main(arguments: list[str] | None = None) -> None:

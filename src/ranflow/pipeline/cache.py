@@ -16,6 +16,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 from ranflow.pipeline.files import keep_folder, replacing
 from ranflow.pipeline.fingerprints import digest, file_digest
 
+CACHE = Path(".ranflow/cache")
 KEEP_UNUSED_S = 14 * 86_400
 # A file changed twice within one tick of the file system's clock keeps its times.
 SETTLED_NS = 2 * 10**9

@@ -7,8 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-PACKAGE = Path(__file__).parents[1]
-SOURCE_ROOT = PACKAGE.parent
+SOURCE_ROOT = Path(__file__).parents[2]
 LENGTH = 32
 
 
@@ -28,14 +27,13 @@ def _plain(value: object) -> object:
     return value.model_dump() if hasattr(value, "model_dump") else str(value)
 
 
-@cache
 def package_digest() -> str:
-    """Of all of ranflow's code, as it was when this process first asked."""
+    """Of all of ranflow's files, which is far quicker than finding what each module uses."""
+    files = (SOURCE_ROOT / "ranflow").rglob("*.*")
     return _of_files(
         path
-        for kind in ("py", "yaml", "html")
-        for path in PACKAGE.rglob(f"*.{kind}")
-        if "template" not in path.relative_to(PACKAGE).parts
+        for path in files
+        if not {"__pycache__", "template"} & {*path.parts[len(SOURCE_ROOT.parts) :]}
     )
 
 

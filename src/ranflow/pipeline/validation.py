@@ -196,15 +196,14 @@ def _failures(rows: pd.DataFrame, rule: Rule, where: str) -> Ints:
         configuration = ExpectationConfiguration(
             rule.expectation.type, dict(rule.expectation.kwargs)
         )
-        expectation = configuration.to_domain_obj()
+        configuration.to_domain_obj()
     except (GreatExpectationsError, ValueError, TypeError) as error:
         raise InputError(
             f"params.yaml, {rule.expectation.type}",
             f"Great Expectations refuses this rule ({' '.join(str(error).split())})",
             "Mend its type or kwargs.",
         ) from error
-    batch = _batches().get_batch({"dataframe": rows})
-    result = batch.validate(expectation, result_format="COMPLETE")
+    [result] = _validator(rows).graph_validate([configuration], {"result_format": "COMPLETE"})
     if result.success:
         return np.empty(0, int)
     if "unexpected_index_list" not in result.result:
@@ -215,12 +214,21 @@ def _failures(rows: pd.DataFrame, rule: Rule, where: str) -> Ints:
     return np.array(result.result["unexpected_index_list"], int)
 
 
+def _validator(rows: pd.DataFrame) -> Any:
+    """A data source would hash the frame twice over, which takes longer than the rule does."""
+    from great_expectations.core.batch import Batch
+    from great_expectations.execution_engine import PandasExecutionEngine
+    from great_expectations.validator.validator import Validator
+
+    engine = PandasExecutionEngine(caching=False)
+    return Validator(engine, data_context=_context(), batches=[Batch(rows)])
+
+
 @cache
-def _batches() -> Any:
+def _context() -> Any:
     from great_expectations import get_context
     from great_expectations.data_context.types.base import ProgressBarsConfig
 
     context = get_context(mode="ephemeral")
     context.variables.progress_bars = ProgressBarsConfig(globally=False)
-    asset = context.data_sources.add_pandas("ranflow").add_dataframe_asset("rows")
-    return asset.add_batch_definition_whole_dataframe("chunk")
+    return context

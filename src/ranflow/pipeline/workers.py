@@ -7,7 +7,7 @@ give the same result wherever and however often it runs, because Dask repeats a 
 import pickle
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir
-from functools import cached_property
+from functools import cache, cached_property
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -67,13 +67,19 @@ def on_cluster(address: str, jobs: Sequence[Callable[[], T]]) -> Iterator[T]:
     ):
         # As bytes, a job is unpacked only by a worker that is known to have the right code.
         futures = [
-            client.submit(_on_worker, Path(token.name), package_digest(), dumps(job), pure=False)
+            client.submit(_on_worker, Path(token.name), _loaded_code(), dumps(job), pure=False)
             for job in jobs
         ]
         client.wait_for_workers(1, FIRST_WORKER_S)
         for future in futures:
             yield future.result()
             future.release()
+
+
+@cache
+def _loaded_code() -> str:
+    """A worker goes on running the code that it has imported, whatever is installed later."""
+    return package_digest()
 
 
 def _on_worker(token: Path, code: str, job: bytes) -> object:
@@ -83,7 +89,7 @@ def _on_worker(token: Path, code: str, job: bytes) -> object:
         raise InputError(
             SETTING, f"a worker cannot see {root}", "Mount it at that path on every worker."
         )
-    if package_digest() != code:
+    if _loaded_code() != code:
         raise InputError(
             SETTING,
             "a worker runs other ranflow code",

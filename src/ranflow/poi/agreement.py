@@ -4,7 +4,7 @@ WGS-84, GCJ-02 and BD-09 all look like degrees, yet lie 0.5 to 1.3 km apart. A m
 the samples by one of those offsets fits them far better to their sites, or into the POIs.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import permutations
 
 import numpy as np
@@ -19,6 +19,7 @@ from ranflow.readers.coordinates import to_wgs84
 from ranflow.readers.identity import matches
 
 SYSTEMS = ("wgs84", "gcj02", "bd09")
+POSITIONED = ["cell", "longitude", "latitude"]
 MOST_SAMPLES = 50_000
 LEAST_SITES = 4
 # No LTE cell reaches further.
@@ -28,16 +29,21 @@ CHANCE = 0.001
 
 
 def disagreement(
-    samples: pd.DataFrame, cells: pd.DataFrame, outlines: pd.DataFrame
+    spans: Iterable[pd.DataFrame], cells: pd.DataFrame, outlines: pd.DataFrame
 ) -> dict[str, str]:
     """The `folder` that disagrees with the samples and the `cause`, or nothing."""
-    samples = samples.dropna(subset=["longitude", "latitude"])
-    samples = samples.iloc[:: 1 + len(samples) // MOST_SAMPLES]
+    samples = _thinned(pd.concat(_thinned(span.dropna(subset=POSITIONED)) for span in spans))
     if cause := _with_sites(samples, cells):
         return {"folder": "cells", "cause": cause}
     if cause := _with_places(samples, outlines):
         return {"folder": "places", "cause": cause}
     return {}
+
+
+def _thinned(samples: pd.DataFrame) -> pd.DataFrame:
+    return samples.take(np.arange(0, len(samples), 1 + len(samples) // MOST_SAMPLES)).reset_index(
+        drop=True
+    )
 
 
 def _moves(samples: pd.DataFrame) -> Iterator[tuple[str, Floats]]:

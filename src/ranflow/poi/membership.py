@@ -1,5 +1,6 @@
 """Which cells serve each POI in one period, and how much of each cell is the POI's."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -28,17 +29,30 @@ class Network:
         return sorted({*self.outlines["poi"], *self.links["poi"]})
 
 
-def count_samples(samples: pd.DataFrame, outlines: pd.DataFrame) -> pd.DataFrame:
+def count_samples(spans: Iterable[pd.DataFrame], outlines: pd.DataFrame) -> pd.DataFrame:
     """By `poi`, `cell` and `mdt`: the samples, those with an RSRP, and those that are covered."""
-    x, y = samples["longitude"].to_numpy(), samples["latitude"].to_numpy()
-    place, sample = points_in_polygons(x, y, shapely.from_wkb(outlines["wkb"].to_numpy()))
-    rsrp = samples["rsrp_dbm"]
-    each = samples[["cell", "mdt"]].assign(
-        samples=1, mr_samples=rsrp.notna(), mr_covered=rsrp >= COVERED_DBM
-    )
-    inside = each.iloc[sample].assign(poi=outlines["poi"].array[place])
-    both = pd.concat([inside, each.assign(poi=np.where(np.isnan(x + y), UNPLACED, ALL_PLACES))])
-    return both.groupby(["poi", "cell", "mdt"], as_index=False)[COUNTS].sum()
+    polygons = shapely.from_wkb(outlines["wkb"].to_numpy())
+    pois = pd.array([*outlines["poi"], ALL_PLACES, UNPLACED], "str")
+
+    def counted(samples: pd.DataFrame) -> pd.DataFrame:
+        x, y, rsrp = (samples[name].to_numpy() for name in ("longitude", "latitude", "rsrp_dbm"))
+        place, sample = points_in_polygons(x, y, polygons)
+        # Every sample counts once more, for its cell as a whole.
+        place = np.append(place, len(polygons) + np.isnan(x + y))
+        sample = np.append(sample, np.arange(len(x)))
+        cell, cells = pd.factorize(samples["cell"])
+        shape = (len(pois), len(cells), 2)
+        keys = np.ravel_multi_index((place, cell[sample], samples["mdt"].to_numpy()[sample]), shape)
+        groups, keys = pd.factorize(keys)
+        place, cell, mdt = np.unravel_index(keys, shape)
+        each = [None, ~np.isnan(rsrp[sample]), rsrp[sample] >= COVERED_DBM]
+        counts = {
+            name: np.bincount(groups, one).astype(int)
+            for name, one in zip(COUNTS, each, strict=True)
+        }
+        return pd.DataFrame({"poi": pois[place], "cell": cells[cell], "mdt": mdt == 1, **counts})
+
+    return pd.concat(map(counted, spans)).groupby(["poi", "cell", "mdt"], as_index=False).sum()
 
 
 def no_samples() -> pd.DataFrame:

@@ -14,7 +14,7 @@ from ranflow.pipeline.partitions import CheckedFile, spans_of
 from ranflow.pipeline.twins import merged
 from ranflow.poi.completeness import arrival, row_hours
 from ranflow.poi.formulas import TRAFFIC, Formula, columns_needed
-from ranflow.poi.membership import COUNTS, count_samples
+from ranflow.poi.membership import ALL_PLACES, UNPLACED, count_samples
 from ranflow.poi.sums import cell_sums
 from ranflow.readers.identity import unified
 
@@ -96,11 +96,9 @@ def _rows_offering(
 
 
 def sample_tally(period: str, files: Sequence[CheckedFile], outlines: bytes) -> Members:
-    places, parts, total = read_frame(outlines), [], 0
-    for rows in spans_of(period, files, SAMPLE_COLUMNS):
-        parts.append(count_samples(rows := _without_copies(rows), places))
-        total += len(rows)
-    counts = pd.concat(parts).groupby(["poi", "cell", "mdt"], as_index=False)[COUNTS].sum()
+    spans = map(_without_copies, spans_of(period, files, SAMPLE_COLUMNS))
+    counts = count_samples(spans, read_frame(outlines))
+    total = counts.loc[counts["poi"].isin([ALL_PLACES, UNPLACED]), "samples"].sum()
     table = parquet_bytes(counts)
     return {"table": table, "summary": json_bytes({"digest": digest(table), "rows": total})}
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from ranflow.errors import InputError
 from ranflow.readers.catalogue import catalogue
@@ -14,7 +15,7 @@ from ranflow.readers.headers import Headers, Term
 from ranflow.readers.numbers import UNREADABLE, read_ids, read_numbers
 from ranflow.readers.objects import packed_headers, unpack
 from ranflow.readers.options import InputOptions
-from ranflow.readers.percentages import as_fractions
+from ranflow.readers.percentages import as_fractions, share_headers
 from ranflow.readers.table import Table
 from ranflow.readers.tables import stream_tables
 from ranflow.readers.times import read_times
@@ -28,6 +29,7 @@ class Columns:
         self.table, self.options = table, options
         self.packed = packed_headers(table.frame)
         self._headers = Headers(table, options, self.packed)
+        self._ids: dict[str, pd.Series] = {}
 
     def headers(self, name: str) -> list[str]:
         """The headers that make up this column, or none if the table lacks it."""
@@ -47,32 +49,28 @@ class Columns:
 
     def raw(self, name: str) -> pd.Series:
         headers = self.headers(name)
-        if not headers:
-            return pd.Series(np.nan, self.table.frame.index, dtype="str")
-        return self.table.frame[headers[0]]
+        return self.table.frame[headers[0]] if headers else self._blank
 
     def ids(self, name: str) -> pd.Series:
         """From a packed key if it says, or else from a column."""
         if name == "cell" and not (self.packed or self.headers(name) or self.headers("cell_name")):
             name = "pci"  # which repeats across a network, so serves only for want of better
-        ids = read_ids(self.raw(name)) if self.headers(name) else self.raw(name)
-        return self._objects[name].fillna(ids) if self.packed and name in self._objects else ids
+        if name not in self._ids:
+            ids = read_ids(self.raw(name)) if self.headers(name) else self._blank
+            packed = self.packed and name in self._objects
+            self._ids[name] = self._objects[name].fillna(ids) if packed else ids
+        return self._ids[name]
 
     def sites(self) -> pd.Series:
-        return self.ids("site").fillna(self.ids("site_name"))
+        return _or_else(self.ids("site"), self.ids("site_name"))
 
     def cells(self) -> pd.Series:
         """Unique in the network: the id, or else the name. A local id follows its site's."""
         cells = self.ids("cell")
-        if self.has("site"):
-            ids = pd.Series(cells.dropna().unique(), dtype="str")
-            small = ids[
-                ids.where(ids.str.fullmatch(r"\d{1,3}")).astype(float) <= LARGEST_LOCAL_CELL_ID
-            ]
-            cells = (
-                cells.mask(cells.isin(small), self.sites() + "-" + cells) if len(small) else cells
-            )
-        return cells.fillna(self.ids("cell_name"))
+        if self.has("site") and (short := cells.str.fullmatch(r"\d{1,3}")).any():
+            local = cells.where(short).astype(float) <= LARGEST_LOCAL_CELL_ID
+            cells = cells.mask(local, self.sites() + "-" + cells)
+        return _or_else(cells, self.ids("cell_name"))
 
     def times(self) -> pd.Series:
         return self.clock()["time"]
@@ -95,6 +93,12 @@ class Columns:
         values = read_numbers(self.table, needed, self.options)
         columns = {name: self._number(name, values) for name in names}
         return pd.DataFrame(columns, index=values.index, copy=False)
+
+    def skip_the_rest(self) -> None:
+        """Lets the reader pass over the numbers, in later stretches, that nobody has asked for."""
+        if self.table.sheet not in (wanted := self.table.file.wanted):
+            shares = share_headers(self.table, self.options)
+            wanted[self.table.sheet] = {*self._headers.consulted, *shares}
 
     def _number(self, name: str, values: pd.DataFrame) -> pd.Series:
         if not (terms := self._headers.terms(name)):
@@ -122,9 +126,18 @@ class Columns:
         return bool(named) or (name == "site" and not {"measObjLdn", "DN"}.isdisjoint(self.packed))
 
     @cached_property
+    def _blank(self) -> pd.Series:
+        index = self.table.frame.index
+        return pd.Series(pd.array(pa.nulls(len(index), pa.large_string()), "str"), index)
+
+    @cached_property
     def _objects(self) -> pd.DataFrame:
         first, *others = (self.table.frame[header].fillna("") for header in self.packed)
         return unpack(first.str.cat(others, sep=", ") if others else first)
+
+
+def _or_else(ids: pd.Series, others: pd.Series) -> pd.Series:
+    return ids.fillna(others) if ids.hasnans else ids
 
 
 def _unless_spoilt(result: pd.Series, inputs: list[pd.Series]) -> pd.Series:

@@ -38,6 +38,7 @@ class _Grid:
     named: int
     """Rows may end in separators that the header lacks, or the other way round."""
     numeric: dict[str, pa.DataType] = field(default_factory=dict)
+    skipped: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True)
@@ -47,8 +48,10 @@ class _Block:
     uneven: list[pyarrow.csv.InvalidRow]
 
 
-def stream_delimited(source: Source, is_text: Callable[[str], bool]) -> Iterator[Table]:
-    """The first block is all text. Columns that it shows to be plain numbers are then read so."""
+def stream_delimited(
+    source: Source, is_text: Callable[[str], bool], is_wanted: Callable[[str], bool]
+) -> Iterator[Table]:
+    """The first block is all text. Its columns of plain numbers are then read so, or skipped."""
     blocks = _blocks(source, source.text())
     lines = next(blocks, "").split("\n", HEADER_WITHIN)
     separator = max(SEPARATORS, key=lambda mark: _regularity(_split(lines[:HEADER_WITHIN], mark)))
@@ -68,7 +71,7 @@ def stream_delimited(source: Source, is_text: Callable[[str], bool]) -> Iterator
         frame = _with_uneven_rows(block, grid, source, lines_before)
         frame.index += lines_before
         lines_before += len(frame)
-        frame, notes = tidier.tidy(frame)
+        frame, notes = tidier.tidy(frame.rename(columns=int))
         return Table(source.path, frame, source.member, separator, notes)
 
     first = table(_parse("\n".join(lines[at + 1 :]) or "\n", grid))
@@ -77,7 +80,13 @@ def stream_delimited(source: Source, is_text: Callable[[str], bool]) -> Iterator
         parsing: deque[Future[_Block]] = deque()
         for number, text in enumerate(blocks):
             if not number:
-                grid = replace(grid, numeric=_numeric(first.frame, tidier.header, is_text))
+                numeric, names = (
+                    _numeric(first.frame, tidier.header, is_text),
+                    distinct(tidier.header),
+                )
+                # The first column shows footers.
+                skipped = {at for at in numeric if at != "0" and not is_wanted(names[int(at)])}
+                grid = replace(grid, numeric=numeric, skipped=frozenset(skipped))
             parsing.append(pool.submit(_parse, text, grid))
             if len(parsing) > THREADS:
                 yield table(parsing.popleft().result())
@@ -142,7 +151,8 @@ def _parse(text: str, grid: _Grid) -> _Block:
 
 
 def _parse_as(data: bytes, grid: _Grid, numeric: dict[str, pa.DataType]) -> _Block:
-    names = [str(i) for i in range(grid.width)]
+    every = [str(i) for i in range(grid.width)]
+    names = [name for name in every if name not in grid.skipped]
     uneven: list[pyarrow.csv.InvalidRow] = []
 
     def keep_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -152,7 +162,7 @@ def _parse_as(data: bytes, grid: _Grid, numeric: dict[str, pa.DataType]) -> _Blo
     table = pyarrow.csv.read_csv(
         pa.BufferReader(data),
         # Arrow's own threads would hide the numbers of uneven rows.
-        pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=MAX_LINE),
+        pyarrow.csv.ReadOptions(column_names=every, use_threads=False, block_size=MAX_LINE),
         pyarrow.csv.ParseOptions(
             delimiter=grid.separator,
             newlines_in_values=b'"' in data,
@@ -161,6 +171,7 @@ def _parse_as(data: bytes, grid: _Grid, numeric: dict[str, pa.DataType]) -> _Blo
         ),
         pyarrow.csv.ConvertOptions(
             check_utf8=False,
+            include_columns=names,
             column_types=dict.fromkeys(names, pa.string()) | numeric,
             null_values=_BLANKS,
         ),
@@ -195,7 +206,8 @@ def _with_uneven_rows(
                 f"this row has {len(cells)} values but the header has {grid.named}",
                 "If the file was cut short, copy it again. Otherwise mend or delete the row.",
             )
-        mended[row.number] = [cell or None for cell in (cells + [""] * grid.width)[: grid.width]]
+        cells += [""] * grid.width
+        mended[row.number] = [cells[int(at)] or None for at in block.frame]
     if not mended:
         return block.frame
     extra = pd.DataFrame.from_dict(mended, "index", "str", block.frame.columns).dropna(

@@ -27,6 +27,8 @@ class Term:
 class Headers:
     def __init__(self, table: Table, options: InputOptions, ignored: Iterable[str]) -> None:
         self._table, self._options = table, options
+        self.consulted: set[str] = set()
+        """The headers that the terms given so far rest on."""
         self._found: dict[str, list[Term]] = {}
         self._exact: dict[str, list[str]] = defaultdict(list)
         self._before_unit: dict[str, list[str]] = defaultdict(list)
@@ -67,6 +69,7 @@ class Headers:
         self, name: str, spelling: Spelling, written: str, sign: int, *, needed: bool
     ) -> Term:
         header, *others = self._candidates(name, written)
+        self.consulted.update([header, *others])
         frame = self._table.frame
         if written in [header, *others] and f"{written} [2]" not in others:
             header = written

@@ -54,9 +54,10 @@ class Tidier:
     """The counts in footers such as "Total 120 Records"."""
 
     def tidy(self, frame: pd.DataFrame) -> tuple[pd.DataFrame, tuple[str, ...]]:
-        """The data rows under their headers, and notes on the others."""
-        frame = frame.set_axis(distinct(self.header), axis=1)
-        unnamed = [name for name, cell in zip(frame, self.header, strict=True) if not cell]
+        """The data rows under their headers, and notes on the others. Columns are numbered."""
+        names = distinct(self.header)
+        unnamed = [names[at] for at in frame if not self.header[at]]
+        frame = frame.set_axis([names[at] for at in frame], axis=1)
         frame = frame.drop(columns=[name for name in unnamed if frame[name].isna().all()])
 
         first = frame.iloc[:, 0]

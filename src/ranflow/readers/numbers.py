@@ -19,6 +19,7 @@ UNREADABLE = np.inf
 _AROUND_DIGITS = "[ \u00a0\u202f'’%]"
 # With one point, as in 12.345, it may well be a site and a cell.
 _GROUPED_ID = rf"[1-9]\d{{0,2}}(?:(?:(?:,|{_AROUND_DIGITS})\d{{3}})+|(?:\.\d{{3}}){{2,}})"
+_PLAIN_ID = r"[A-Za-z][ -~]{4,}|\d[\d_:-]*"  # which no tidying would change
 
 
 def _spelling(decimal: str, thousands: str) -> str:
@@ -42,12 +43,17 @@ def read_numbers(table: Table, headers: Iterable[str], options: InputOptions) ->
 def read_ids(column: pd.Series) -> pd.Series:
     """Ids as text. Leading zeros stay; a spreadsheet's `.0` and thousands separators go."""
     codes, distinct = pd.factorize(column)
-    text = pd.Series(distinct).astype("str").str.normalize("NFC").str.strip("\0")
-    grouped = text.str.fullmatch(_GROUPED_ID)
-    text = text.mask(grouped, text.str.replace(r"\D", "", regex=True))
+    text = pd.Series(distinct).astype("str")
+    if (odd := ~text.str.fullmatch(_PLAIN_ID)).any():
+        text = text.mask(odd, _tidied_ids(text[odd]))
+    return pd.Series(text.array.take(codes, allow_fill=True), column.index)
+
+
+def _tidied_ids(text: pd.Series) -> pd.Series:
+    text = text.str.normalize("NFC").str.strip("\0")
+    text = text.mask(text.str.fullmatch(_GROUPED_ID), text.str.replace(r"\D", "", regex=True))
     text = text.str.replace(r"^(\d+)\.0+$", r"\1", regex=True)
-    known = text.mask(text.str.lower().isin(NO_VALUE)).array
-    return pd.Series(known.take(codes, allow_fill=True), column.index)
+    return text.mask(text.str.lower().isin(NO_VALUE))
 
 
 def _bare(text: pd.Series) -> pd.Series:

@@ -33,12 +33,17 @@ def _has_signs(table: Table, header: str) -> bool:
     return column.dtype == "str" and bool(column.str.endswith("%").any())
 
 
-def _shares(table: Table, options: InputOptions) -> list[pd.Series]:
+def share_headers(table: Table, options: InputOptions) -> set[str]:
     headers = Headers(table, options, [])
     terms = [term for name in catalogue().ratios for term in headers.terms(name)]
     marked = [header for header in table.frame if "%" in header]
-    shares = {*marked, *(term.header for term in terms if term.factor is None)}
-    plain = [header for header in sorted(shares) if not _has_signs(table, header)]
+    return {*marked, *(term.header for term in terms if term.factor is None)}
+
+
+def _shares(table: Table, options: InputOptions) -> list[pd.Series]:
+    plain = [
+        header for header in sorted(share_headers(table, options)) if not _has_signs(table, header)
+    ]
     return [values for _, values in read_numbers(table, plain, options).items()]
 
 

@@ -15,6 +15,7 @@ from ranflow.batches import batches
 from ranflow.errors import InputError
 from ranflow.readers.columns import Columns, tables_with
 from ranflow.readers.coordinates import IN_DEGREES, declared_crs, to_wgs84
+from ranflow.readers.numbers import read_ids
 from ranflow.readers.options import InputOptions
 
 ORIGIN = ["sheet", "line", "simulated"]
@@ -66,6 +67,7 @@ def stream_counters(
             suspect=_flag(columns, "suspect"),
             interval_s=_interval_s(columns.ids("interval")),
         )
+        columns.skip_the_rest()
         if columns.packed or columns.has("part"):
             # A network element also reports on its fans, its links and the like.
             return frame[values.notna().any(axis=1) | (cells.notna() & (parts == ""))]
@@ -102,6 +104,7 @@ def stream_samples(path: Path, options: InputOptions) -> Iterator[pd.DataFrame]:
         frame = positions(columns).assign(
             rsrp_dbm=signal["rsrp_dbm"], time=columns.times(), cell=signal["cell"], mdt=~reported
         )
+        columns.skip_the_rest()
         return frame[~signal["older"]]
 
     return stretches(tables_with(path, options, *SAMPLE_NEEDS), rows)
@@ -186,7 +189,9 @@ def is_simulated(columns: Columns) -> pd.Series:
 def _flag(columns: Columns, name: str) -> pd.Series:
     if not columns.has(name):
         return pd.Series(False, columns.table.frame.index)
-    return columns.ids(name).str.lower().isin(["true", "yes", "1"])
+    codes, distinct = pd.factorize(columns.raw(name))
+    true = read_ids(pd.Series(distinct)).str.lower().isin(["true", "yes", "1"])
+    return pd.Series(np.append(true, False)[codes], columns.table.frame.index)
 
 
 def _interval_s(text: pd.Series) -> int:

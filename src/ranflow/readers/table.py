@@ -19,6 +19,8 @@ class WholeFile:
 
     read_again: Callable[[], Iterator["Table"]] = lambda: iter(())
     settled: dict[str, Any] = field(default_factory=dict)
+    wanted: dict[str, set[str]] = field(default_factory=dict)
+    """By sheet, once it is known. A reader may leave out the other columns of numbers."""
 
 
 @dataclass(frozen=True)

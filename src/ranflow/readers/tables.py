@@ -1,8 +1,8 @@
 """Any file of tables, by its format's reader."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import partial
+from functools import cache, partial
 from itertools import groupby
 from pathlib import Path
 
@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 from lxml.etree import XMLSyntaxError
+from pyarrow.types import is_floating, is_integer
 from python_calamine import CalamineError
 
 from ranflow.errors import InputError
@@ -29,7 +30,7 @@ PARQUET_SUFFIXES = {".parquet", ".pq"}
 TABLE_SUFFIXES = {".xml", ".zip"}.union(
     TEXT_SUFFIXES, WORKBOOK_SUFFIXES, PARQUET_SUFFIXES, PACKED_SUFFIXES
 )
-PARQUET_ROWS = 500_000
+PARQUET_VALUES = 2**23
 
 
 def stream_tables(path: Path, options: InputOptions) -> Iterator[Table]:
@@ -37,7 +38,7 @@ def stream_tables(path: Path, options: InputOptions) -> Iterator[Table]:
     file, empty = WholeFile(partial(stream_tables, path, options)), True
     with reading(path, pa.ArrowException, CalamineError, XMLSyntaxError):
         for source in sources(path):
-            for table in _stream(source, options):
+            for table in _stream(source, options, file):
                 empty = False
                 yield without_identifiers(replace(table, file=file), options.private_columns)
     if empty:
@@ -58,17 +59,24 @@ def read_tables(path: Path, options: InputOptions | None = None) -> list[Table]:
     return tables
 
 
-def _stream(source: Source, options: InputOptions) -> Iterator[Table]:
+def _stream(source: Source, options: InputOptions, file: WholeFile) -> Iterator[Table]:
+    labels = cache(lambda: catalogue().label_keys(options.columns))
+
+    def is_label(header: str) -> bool:
+        return header_key(header) in labels()
+
+    def is_wanted(header: str) -> bool:
+        return header in file.wanted.get(source.member, [header]) or is_label(header)
+
     if source.suffix in PARQUET_SUFFIXES:
-        return _stream_parquet(source)
+        return _stream_parquet(source, is_wanted)
     if source.suffix in WORKBOOK_SUFFIXES:
         return stream_workbook(source)
     # Network elements name their files by time, so a packed one may have no suffix to go by.
     if source.suffix == ".xml" or source.file.peek().startswith(b"<?xml"):
         return stream_xml(source)
     if source.suffix in TEXT_SUFFIXES or source.path.suffix.lower() in PACKED_SUFFIXES:
-        labels = catalogue().label_keys(options.columns)
-        return stream_delimited(source, lambda header: header_key(header) in labels)
+        return stream_delimited(source, is_label, is_wanted)
     raise InputError(
         source.where,
         f"ranflow does not read '{source.suffix}' files as tables",
@@ -76,14 +84,21 @@ def _stream(source: Source, options: InputOptions) -> Iterator[Table]:
     )
 
 
-def _stream_parquet(source: Source) -> Iterator[Table]:
+def _stream_parquet(source: Source, is_wanted: Callable[[str], bool]) -> Iterator[Table]:
     packed = source.path.suffix.lower() not in PARQUET_SUFFIXES
     file = pyarrow.parquet.ParquetFile(pa.BufferReader(source.whole()) if packed else source.path)
     before = 0
-    for batch in file.iter_batches(PARQUET_ROWS):
-        frame = batch.to_pandas(ignore_metadata=True, date_as_object=False)
+    for batch in file.iter_batches(PARQUET_VALUES // max(len(file.schema), 16)):
+        kept = [
+            number
+            for number, field in enumerate(batch.schema)
+            if is_wanted(field.name) or not (is_integer(field.type) or is_floating(field.type))
+        ]
+        frame = batch.select(kept).to_pandas(ignore_metadata=True, date_as_object=False)
         frame.index += before + 1
         before += len(frame)
-        for name in frame.select_dtypes(["category", "object", "str", "bool"]):
+        for name in frame.select_dtypes("bool"):  # which pandas would spell one by one
+            frame[name] = pd.array(["False", "True"], "str").take(frame[name].to_numpy(int))
+        for name in frame.select_dtypes(["category", "object", "str"]):
             frame[name] = stripped(frame[name].astype("str"))
         yield Table(source.path, frame.dropna(how="all"), source.member)

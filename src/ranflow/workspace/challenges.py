@@ -10,6 +10,7 @@ from shutil import copy, copytree
 from tempfile import TemporaryDirectory
 
 from ranflow.errors import InputError
+from ranflow.pipeline.cache import CACHE
 from ranflow.pipeline.files import read_json
 from ranflow.pipeline.findings import UNTRUSTWORTHY
 from ranflow.pipeline.periods import event_in, first_day, last_day, spans
@@ -17,7 +18,6 @@ from ranflow.pipeline.raw import RAW
 from ranflow.pipeline.retraining import Comparison, Record, compare
 from ranflow.workspace.graph import run_logged
 from ranflow.workspace.params import PARAMS, PIPELINE, load_params, write_param
-from ranflow.workspace.runner import CACHE
 
 
 @dataclass(frozen=True)

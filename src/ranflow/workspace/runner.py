@@ -6,14 +6,12 @@ from pathlib import Path
 from typing import Any
 
 from ranflow.errors import InputError, NoDataError
-from ranflow.pipeline.cache import PartitionCache
+from ranflow.pipeline.cache import CACHE, PartitionCache
 from ranflow.pipeline.files import keep_folder, write_bytes, write_json
-from ranflow.pipeline.fingerprints import code_digest
 from ranflow.pipeline.stage import Stage
+from ranflow.workspace.code import stage_digests
 from ranflow.workspace.params import PIPELINE, load_params, read_yaml
 from ranflow.workspace.tracks import TRACKS, module_of, stage_names
-
-CACHE = Path(".ranflow/cache")
 
 
 def run_stage(name: str) -> None:
@@ -21,7 +19,7 @@ def run_stage(name: str) -> None:
     stages = read_yaml(PIPELINE)["stages"]
     if name not in stages or name not in stage_names():
         raise InputError(name, "there is no such stage", f"Choose from {', '.join(stages)}.")
-    stage = Stage(name, params, PartitionCache(CACHE / name, code_digest(module)))
+    stage = Stage(name, params, PartitionCache(CACHE / name, stage_digests()[name]))
     track = name.rpartition("-")[0]
     if not track:
         import_module(module).run(stage)

@@ -16,7 +16,7 @@ from ranflow.pipeline.partitions import (
     by_period,
     check_files,
     expectation_results,
-    rows_of,
+    spans_of,
     stop_if_too_many_set_aside,
 )
 from ranflow.pipeline.periods import changes, period_file, spans
@@ -24,7 +24,7 @@ from ranflow.pipeline.pieces import interval_s
 from ranflow.pipeline.raw import RAW, all_simulated, files_in
 from ranflow.pipeline.stage import Stage
 from ranflow.poi import paths
-from ranflow.poi.agreement import disagreement
+from ranflow.poi.agreement import POSITIONED, disagreement
 from ranflow.poi.availability import availability
 from ranflow.poi.checks import ruled_counters, ruled_samples
 from ranflow.poi.completeness import Arrival, stop_if_column_gone, why_provisional
@@ -101,7 +101,9 @@ def _stop_if_positions_disagree(
     """Once the user has declared both systems, their word stands and a doubt is only said."""
 
     def build() -> Members:
-        found = disagreement(rows_of(period, files), read_frame(cells), read_frame(outlines))
+        found = disagreement(
+            spans_of(period, files, POSITIONED), read_frame(cells), read_frame(outlines)
+        )
         return {"found": json_bytes(found)}
 
     inputs = ("agreement", [file.digests[period] for file in files], cells, outlines)

@@ -7,10 +7,9 @@ An installed package is no dependency that DVC can see, so each stage lists its 
 from pathlib import Path
 
 from ranflow.pipeline.files import write_json
-from ranflow.pipeline.fingerprints import code_digest
 from ranflow.pipeline.raw import FOLDERS, RAW
 from ranflow.pipeline.stage import Stage
-from ranflow.workspace.tracks import module_of, stage_names
+from ranflow.workspace.code import stage_digests
 
 CODE = Path(".ranflow/code.json")
 
@@ -19,4 +18,4 @@ def run(_: Stage) -> None:
     # Neither git nor DVC keeps an empty folder, and DVC stops at a dependency that is not there.
     for folder in FOLDERS:
         (RAW / folder).mkdir(parents=True, exist_ok=True)
-    write_json(CODE, {name: code_digest(module_of(name)) for name in stage_names()})
+    write_json(CODE, stage_digests())

@@ -1,0 +1,17 @@
+"""The hash of each stage's code."""
+
+from ranflow.pipeline.cache import CACHE, PartitionCache
+from ranflow.pipeline.files import json_bytes
+from ranflow.pipeline.fingerprints import code_digest, package_digest
+from ranflow.workspace.tracks import module_of, stage_names
+
+
+def stage_digests() -> dict[str, str]:
+    """Following the imports takes a second, so it is done once for each version of the package."""
+
+    def build() -> dict[str, bytes]:
+        return {
+            "digests": json_bytes({name: code_digest(module_of(name)) for name in stage_names()})
+        }
+
+    return PartitionCache(CACHE / "code", package_digest()).entry((), build).json("digests")
