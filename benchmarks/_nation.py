@@ -5,6 +5,7 @@ samples, among 20,000 POIs. Towns of 1,000 cells stand 60 km apart.
 """
 
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -82,28 +83,28 @@ class Nation:
             raw / "places/places.geojson", {"type": "FeatureCollection", "features": features}
         )
 
-    def write_week(self, raw: Path, week: int) -> None:
+    def write_week(self, raw: Path, week: int, *, light: bool = False) -> None:
+        """A `light` week has daily rows and a tenth of the samples, but as many cells and POIs."""
         rng, monday = np.random.default_rng([1, week]), FIRST_MONDAY + pd.Timedelta(weeks=week)
         trouble = self.cells["trouble"].to_numpy() * rng.lognormal(0, 0.2, len(self.cells))
-        blocks = np.array_split(
-            np.arange(HOURS), min(HOURS, 1 + HOURS * len(self.cells) // BLOCK_ROWS)
-        )
-        options = pyarrow.csv.WriteOptions(quoting_style="none")
-        first = self.counters(monday, blocks[0], trouble, rng)
+        hours = np.arange(0, HOURS, 24 if light else 1)
+        blocks = np.array_split(hours, min(len(hours), 1 + len(hours) * len(trouble) // BLOCK_ROWS))
+        tables = (self.counters(monday, block, trouble, rng) for block in blocks)
+        first, options = next(tables), pyarrow.csv.WriteOptions(quoting_style="none")
         with pyarrow.csv.CSVWriter(
             raw / f"kpi/{week:03}.csv", first.schema, write_options=options
         ) as file:
-            file.write(first)
-            for hours in blocks[1:]:
-                file.write(self.counters(monday, hours, trouble, rng))
-        days = [self._samples(monday + pd.Timedelta(days=day), rng) for day in range(7)]
+            for table in chain([first], tables):
+                file.write(table)
+        count = round(SAMPLES_A_CELL * len(self.cells) / (70 if light else 7))
+        days = [self._samples(monday + pd.Timedelta(days=day), count, rng) for day in range(7)]
         pyarrow.parquet.write_table(pa.concat_tables(days), raw / f"mdt/{week:03}.parquet")
 
     def counters(
         self, monday: pd.Timestamp, hours: np.ndarray, trouble: np.ndarray, rng: np.random.Generator
     ) -> pa.Table:
         hour, cell = np.repeat(hours, len(trouble)), np.tile(np.arange(len(trouble)), len(hours))
-        load = self.cells["users"].to_numpy()[cell] * (1.1 - np.cos(hour / 24 * 2 * np.pi))
+        load = self.cells["users"].to_numpy()[cell] * (1.1 + np.sin(hour / 24 * 2 * np.pi))
         trouble = trouble[cell]
 
         def about(mean: np.ndarray) -> np.ndarray:
@@ -136,8 +137,7 @@ class Nation:
             columns[f"other_{number}"] = about(load / (1 + number) ** 1.5)
         return pa.table(columns | {"simulated": np.ones(len(cell), bool)})
 
-    def _samples(self, day: pd.Timestamp, rng: np.random.Generator) -> pa.Table:
-        count = round(SAMPLES_A_CELL * len(self.cells) / 7)
+    def _samples(self, day: pd.Timestamp, count: int, rng: np.random.Generator) -> pa.Table:
         chosen = rng.integers(len(self.cells), size=count)
         cells = self.cells[["x_m", "y_m", "azimuth_deg"]].take(chosen)
         off_beam, distance_m = rng.normal(0, 0.55, count), 15 + rng.rayleigh(150, count)
