@@ -1,13 +1,20 @@
 """What every benchmark uses: its result rows, timing, peak memory and the public data."""
 
 import os
+import re
 import subprocess
 import sys
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from subprocess import PIPE, STDOUT
 from typing import TypeVar
+
+import numpy as np
+import psutil
 
 T = TypeVar("T")
 
@@ -52,3 +59,50 @@ def peak_memory_gb(code: str) -> float:
     command = [sys.executable, "-c", f"{code}\n{report}"]
     printed = subprocess.run(command, cwd=ROOT, check=True, capture_output=True, text=True).stdout
     return int(printed.split()[-1]) * 1024 / 1e9
+
+
+@dataclass(frozen=True)
+class Cost:
+    seconds: float
+    gb: float
+    """The peak of the command's processes together."""
+    stages: dict[str, float]
+    """Seconds in each stage, if the command is DVC's."""
+
+    def summary(self) -> dict[str, object]:
+        stages = {name: round(seconds, 1) for name, seconds in self.stages.items()}
+        return {"seconds": round(self.seconds, 2), "gb": round(self.gb, 2), "stages": stages}
+
+
+def cost_of(*command: object, cwd: Path = ROOT) -> Cost:
+    """Of a command of the installed environment, as a user would start it."""
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    variables = os.environ | {"PATH": path, "PYTHONUNBUFFERED": "1"}
+    starts, lines = {"": time.perf_counter()}, []
+    with (
+        psutil.Popen(
+            list(map(str, command)), cwd=cwd, env=variables, stdout=PIPE, stderr=STDOUT, text=True
+        ) as process,
+        ThreadPoolExecutor(1) as watcher,
+    ):
+        peak = watcher.submit(_peak_bytes, process)
+        for line in process.stdout:
+            lines.append(line)
+            if stage := re.match("Running stage '(.+)'", line):
+                starts[stage[1]] = time.perf_counter()
+        end = time.perf_counter()
+    assert process.returncode == 0, "".join(lines[-30:])
+    spans = dict(zip(starts, np.diff([*starts.values(), end]).tolist(), strict=True))
+    return Cost(
+        sum(spans.values()), peak.result() / 1e9, {name: spans[name] for name in spans if name}
+    )
+
+
+def _peak_bytes(process: psutil.Process) -> int:
+    peak = 0
+    while process.status() != psutil.STATUS_ZOMBIE:
+        with suppress(psutil.NoSuchProcess):
+            family = [process, *process.children(recursive=True)]
+            peak = max(peak, sum(one.memory_info().rss for one in family))
+        time.sleep(0.1)
+    return peak

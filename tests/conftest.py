@@ -53,3 +53,14 @@ def six_days(tmp_path_factory):
 def trained(six_days, tmp_path):
     """Trained on 2 to 6 March, and run on the 7th."""
     return Workspace(shutil.copytree(six_days.root, tmp_path / "copy"))
+
+
+@pytest.fixture(scope="module")
+def cluster():
+    """The address of a Dask scheduler with two workers. One that dies is replaced."""
+    from distributed import LocalCluster
+
+    with LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as started:
+        yield started.scheduler_address

@@ -5,7 +5,15 @@ import pytest
 from ranflow.errors import InputError
 from ranflow.pipeline import validation
 from ranflow.pipeline.params import Expectation
-from ranflow.pipeline.validation import at_most, between, present, reasons, users_rule
+from ranflow.pipeline.validation import (
+    Ruled,
+    at_most,
+    between,
+    checked,
+    present,
+    reasons,
+    users_rule,
+)
 
 
 def test_every_failing_row_is_found_in_every_chunk(monkeypatch):
@@ -30,3 +38,18 @@ def test_a_rule_that_names_no_rows_stops_the_run(kind, kwargs, message):
     rule = users_rule(Expectation(type=kind, kwargs=kwargs))
     with pytest.raises(InputError, match=message):
         reasons(pd.DataFrame({"a": [1.0, 2.0]}), [rule], "file")
+
+
+def test_tables_that_are_checked_together_keep_their_own_failures():
+    rng = np.random.default_rng(0)
+    rules = [between("a", 0, 9, "a"), between("b", 0, 9, "b"), at_most("a", "b", "above")]
+    frames = [
+        pd.DataFrame(rng.integers(-1, 11, (size, 2)), rng.permutation(size), ["a", "b"], float)
+        for size in (40, 0, 1, 25)
+    ]
+    for rows, found in zip(frames, checked(Ruled("", one, rules) for one in frames), strict=True):
+        failing = [~rows["a"].between(0, 9), ~rows["b"].between(0, 9), rows["a"] > rows["b"]]
+        expected = pd.Series(np.select(failing, ["a", "b", "above"], ""), rows.index)
+        assert found.reasons.to_dict() == expected[expected != ""].to_dict()
+        counts = [result[-1] for result in found.results(["all"], np.zeros(len(rows), int))]
+        assert counts == [one.sum() for one in failing if len(rows)]

@@ -1,7 +1,11 @@
+import shutil
+
 import pandas as pd
 import pytest
 
 from ranflow.errors import InputError
+from ranflow.pipeline import partitions
+from ranflow.readers import delimited, records
 from tests.poi.small import day, drop, grades
 
 INDEX = "data/validated/poi/index.json"
@@ -128,3 +132,45 @@ def test_a_day_on_which_the_clocks_change_is_whole(empty, day_of_change, hours):
     drop(empty, "utc", rows.assign(time=times.tz_convert("UTC")))
     found = periods(empty)[day_of_change]
     assert (found["rows"], found["repeated"], found["provisional"]) == (hours, hours, "")
+
+
+def test_a_period_summed_in_many_small_steps_has_the_sums_of_its_rows(empty, monkeypatch):
+    monkeypatch.setattr(delimited, "FIRST_BLOCK", 2000)
+    monkeypatch.setattr(delimited, "BLOCK", 2000)
+    monkeypatch.setattr(records, "STRETCH_VALUES", 1000)
+    monkeypatch.setattr(partitions, "SPAN_VALUES", 100)
+    rows = day(2).sample(frac=1, random_state=0).assign(unused=1.5)
+    rows.loc[rows["time"].dt.hour < 6, "rrc_succ"] = None
+    drop(empty, "a", rows[:200])
+    drop(empty, "b", rows[150:])
+    summary = periods(empty)["2026-03-02"]
+    assert (summary["rows"], summary["repeated"], summary["provisional"]) == (288, 50, "")
+
+    sums = pd.read_parquet(empty / "data/validated/poi/counters/2026-03-02.parquet")
+    paired = rows.dropna().groupby("cell")["rrc_att"].sum()
+    assert list(sums["rrc_setup|sum|rrc_att"]) == list(paired)
+    used = rows.groupby("cell")["dl_prb_used"].sum()
+    assert list(sums["dl_prb_use|sum|dl_prb_used"]) == pytest.approx(list(used))
+    assert set(sums["hours"]) == {24}
+
+
+def test_each_rules_results_are_kept_by_period(empty):
+    rows = pd.concat([day(2), day(3)], ignore_index=True)
+    rows.loc[[300, 301], "dl_prb_avail"] = -1
+    drop(empty, "a", rows[:301])
+    drop(empty, "b", rows[301:])
+    periods(empty)
+    results = pd.read_csv(empty / "reports/poi/expectations.csv")
+    ours = results[results["columns"] == "dl_prb_avail"]
+    assert ours[["folder", "partition", "rows", "failed"]].to_numpy().tolist() == [
+        ["kpi", "2026-03-02", 288, 0],
+        ["kpi", "2026-03-03", 288, 2],
+    ]
+
+
+def test_a_late_file_is_merged_with_rows_that_have_left_the_cache(empty):
+    drop(empty, "a", day(2)[:200])
+    periods(empty)
+    shutil.rmtree(empty / ".ranflow/cache/poi-validate-scratch")
+    drop(empty, "b", day(2)[190:])
+    assert periods(empty)["2026-03-02"]["rows"] == 288

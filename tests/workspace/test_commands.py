@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sqlite3
 import sys
@@ -11,6 +12,8 @@ import pytest
 
 from tests.poi.small import QUICK, day, drop
 from tests.workspaces import ROOT
+
+HEAVY = {"numpy", "pandas", "pyarrow", "scipy", "sklearn", "torch", "numba", "prefect"}
 
 
 def with_days(workspace, last):
@@ -64,3 +67,11 @@ def test_the_wheel_makes_a_workspace(workspace, tmp_path):
     for name in ("dvc.yaml", "params.yaml", "flows/weekly.py", ".dvc/config", ".gitignore"):
         assert (tmp_path / "new" / name).read_bytes() == (ROOT / name).read_bytes()
     assert not (site / "ranflow/workspace/template/dvc.yaml").is_symlink()
+
+
+def test_help_and_a_run_with_nothing_to_do_import_no_heavy_library(trained):
+    for command in (["ranflow", "--help"], ["dvc", "repro"]):
+        printed = trained.run(*command, PYTHONPROFILEIMPORTTIME="1")
+        imported = set(re.findall(r"\| +(\w+)$", printed, re.MULTILINE))
+        assert "typer" in imported
+        assert imported.isdisjoint(HEAVY)

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet
 
-from ranflow.arrays import Ints
+from ranflow.arrays import Bools, Ints
 from ranflow.pipeline.files import write_bytes
 
 _FORMULA_START = r"^([=@\t\r]|[-+].*[^\d.,\n])"
@@ -31,10 +31,15 @@ def write_frame(path: Path, frame: pd.DataFrame) -> None:
     write_bytes(path, parquet_bytes(frame))
 
 
-def positions_in(known: pd.Index | pd.Series, texts: pd.Series) -> Ints:
+def positions_in(known: pd.Index | pd.Series, texts: pd.Index | pd.Series) -> Ints:
     """Of each text among the `known`, or -1. pandas would make a Python object of each first."""
     found = pc.index_in(pa.array(texts, pa.large_string()), pa.array(known, pa.large_string()))
     return np.asarray(found.fill_null(-1))
+
+
+def among(texts: pd.Series | pd.Index, known: pd.Series | pd.Index) -> Bools:
+    """`isin`, which in pandas takes a second for 100,000 `known`."""
+    return positions_in(known, texts) >= 0
 
 
 def csv_bytes(
@@ -48,10 +53,11 @@ def csv_bytes(
     safe = frame.copy()
     for name in frame.select_dtypes(["str", "object"]):
         safe[name] = as_text(frame[name])
+    for name in frame.select_dtypes("floating"):  # five times as fast as `float_format`
+        spelt = [f"{value:.{digits}g}" for value in frame[name].astype(float).tolist()]
+        safe[name] = np.where(frame[name].isna(), None, np.array(spelt, object))
     safe.columns = as_text(frame.columns.to_series())
-    text = safe.to_csv(
-        sep=separator, index=False, header=header, float_format=f"%.{digits}g", lineterminator="\n"
-    )
+    text = safe.to_csv(sep=separator, index=False, header=header, lineterminator="\n")
     return str(text).encode()
 
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from ranflow.pipeline.frames import among
 from ranflow.poi import causes, history
 from ranflow.poi.completeness import LEAST_CELL_SHARE, hours_in
 from ranflow.poi.grading import Scale, Z, grades
@@ -76,7 +77,7 @@ def grade(
     )
     rows["usable"] = ~rows["provisional"] & scores.notna() & (not event)
     table = causes.causes(rows, measured.members, scale, params.kpis)
-    idle = measured.members[~measured.members["cell"].isin(active)]
+    idle = measured.members[~among(measured.members["cell"], active)]
     quiet = (
         pd.concat([silent, idle])[["poi", "cell"]].drop_duplicates().sort_values(["poi", "cell"])
     )

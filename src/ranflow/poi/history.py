@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from ranflow.pipeline.frames import among
+
 RECENT_PERIODS = 8
 DECAY = 0.7
 MEDIAN_OF = 3
@@ -36,19 +38,19 @@ class Memory:
         )
 
     def silent(self, active: pd.Index) -> pd.DataFrame:
-        return self.served[~self.served["cell"].isin(active)]
+        return self.served[~among(self.served["cell"], active)]
 
     def turnover(self, serving: pd.DataFrame) -> pd.Series:
         """By POI, the share of it that is served by cells that lately did not."""
         known = serving.merge(self.served[["poi", "cell"]], how="left", indicator=True)
         new = known["contribution"].where(known["_merge"] == "left_only", 0)
         shares = new.groupby(known["poi"]).sum()
-        return shares[shares.index.isin(self.served["poi"])]
+        return shares[among(shares.index, self.served["poi"])]
 
     def with_period(
         self, serving: pd.DataFrame, active: pd.Index, scores: pd.Series, typical: pd.Series
     ) -> "Memory":
-        serving = serving.loc[serving["cell"].isin(active), ["poi", "cell"]]
+        serving = serving.loc[among(serving["cell"], active), ["poi", "cell"]]
         serving = serving.assign(age=0, score=serving["poi"].map(scores).astype(float))
         latest = scores[typical].dropna().rename("score").reset_index().assign(age=0)
         return Memory(pd.concat([self.silent(active), serving]), pd.concat([self.scores, latest]))

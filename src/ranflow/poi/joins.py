@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from ranflow.pipeline.frames import among
 from ranflow.poi.membership import ALL_PLACES, UNPLACED, Network
 from ranflow.readers.identity import matches
 
@@ -44,7 +45,7 @@ def joined(cells: pd.DataFrame, counts: pd.DataFrame, network: Network) -> Joine
         .sort_index()
         .reset_index()
     )
-    table = table[table["cell"].isin(of_table.index)].assign(
+    table = table[among(table["cell"], of_table.index)].assign(
         cell=lambda one: one["cell"].map(of_table)
     )
     return Joined(counts, Network(network.outlines, links, table), unjoined[UNJOINED_COLUMNS])

@@ -1,6 +1,6 @@
 """One period's KPIs for each POI, and for each cell that serves it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,7 @@ def member_kpis(
     cells: pd.DataFrame,
     counts: pd.DataFrame,
     formulas: Mapping[str, Formula],
-    pois: Sequence[str],
+    pois: pd.Index,
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Every formula by POI, and for each row of `members`.
 
@@ -25,14 +25,14 @@ def member_kpis(
     """
     parts = sums.sum_columns(cells).reindex(members["cell"]).set_axis(members.index)
     parts = parts.mul(members["weight"], axis=0)
-    index = pd.Index(pois or sorted(set(members["poi"])), name="poi", dtype="str")
+    index = pois if len(pois) else pd.Index(members["poi"], dtype="str").unique().sort_values()
 
     def by_poi(frame: pd.DataFrame) -> pd.DataFrame:
         return sums.values(frame.groupby(members["poi"]).sum(min_count=1).reindex(index), formulas)
 
     # Samples measure coverage in the place itself, so they go before a cell's own histogram.
     pairs = pd.MultiIndex.from_frame(
-        members.assign(**{} if pois else {"poi": ALL_PLACES})[["poi", "cell"]]
+        members.assign(**{} if len(pois) else {"poi": ALL_PLACES})[["poi", "cell"]]
     )
     counts = counts.replace({"poi": {UNPLACED: ALL_PLACES}})
     sampled = counts.groupby(["poi", "cell"])[SAMPLED].sum().reindex(pairs).set_axis(members.index)

@@ -2,11 +2,13 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 import shapely
 
+from ranflow.pipeline.frames import among
 from ranflow.poi.params import Membership
 from ranflow.radio.areas import points_in_polygons
 from ranflow.radio.sectors import sector_outlines
@@ -24,9 +26,10 @@ class Network:
     links: pd.DataFrame
     cells: pd.DataFrame
 
-    @property
-    def pois(self) -> list[str]:
-        return sorted({*self.outlines["poi"], *self.links["poi"]})
+    @cached_property
+    def pois(self) -> pd.Index:
+        names = pd.concat([self.outlines["poi"], self.links["poi"]])
+        return pd.Index(names, name="poi", dtype="str").unique().sort_values()
 
 
 def count_samples(spans: Iterable[pd.DataFrame], outlines: pd.DataFrame) -> pd.DataFrame:
@@ -68,9 +71,9 @@ def members(
     `contribution` is the cell's share of the POI, `weight` the POI's share of the cell, and
     `membership` names the source. `cells` is the period's, as `cell_sums` gives them.
     """
-    if not network.pois:
+    if network.pois.empty:
         return _own_units(cells, settings)
-    active = network.cells[network.cells["cell"].isin(cells.index[cells["active"]])]
+    active = network.cells[among(network.cells["cell"], cells.index[cells["active"]])]
     sources = {
         "mdt": lambda _: _sampled(counts[counts["mdt"]], settings.min_samples),
         "mdt+mr": lambda _: _sampled(counts, settings.min_samples),
@@ -79,12 +82,13 @@ def members(
         ),
         "geometry": lambda left: _overlapping(active, network.outlines, left),
     }
-    found, left = [], set(network.pois)
+    found, left = [], network.pois
     for name, source in sources.items():
-        if left:
-            pairs = source(left).loc[lambda frame: frame["poi"].isin(left)]
+        if len(left):
+            pairs = source(left)
+            pairs = pairs[among(pairs["poi"], left)]
             found.append(pairs.assign(membership=name))
-            left.difference_update(pairs["poi"])
+            left = left[~among(left, pairs["poi"])]
     pairs = pd.concat(found).sort_values(["poi", "cell"], ignore_index=True)
     pairs["contribution"] = pairs["amount"] / pairs.groupby("poi")["amount"].transform("sum")
     if settings.weighting == "whole":
@@ -110,8 +114,8 @@ def _sampled(counts: pd.DataFrame, least: int) -> pd.DataFrame:
     return pairs[pairs.groupby("poi")["amount"].transform("sum") >= least]
 
 
-def _overlapping(cells: pd.DataFrame, outlines: pd.DataFrame, pois: set[str]) -> pd.DataFrame:
-    outlines = outlines[outlines["poi"].isin(pois)]
+def _overlapping(cells: pd.DataFrame, outlines: pd.DataFrame, pois: pd.Index) -> pd.DataFrame:
+    outlines = outlines[among(outlines["poi"], pois)]
     polygons = shapely.from_wkb(outlines["wkb"].to_numpy())
     sectors = sector_outlines(*cells[["longitude", "latitude", "azimuth_deg"]].to_numpy(float).T)
     place, cell = shapely.STRtree(sectors).query(polygons, predicate="intersects")

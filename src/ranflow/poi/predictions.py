@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from ranflow.pipeline.frames import among
 from ranflow.poi import metrics
 from ranflow.poi.causes import NOTES
 from ranflow.poi.grading import GRADES, grade_numbers
@@ -36,9 +37,9 @@ def predicted(
         actual = grade_numbers(usable["score"], model.cut_sigma)
         tallies["same_period"] = metrics.confusion(actual, model.same_period_grades(usable))
     if before is not None:
-        before = before[before["usable"] & before["poi"].isin(usable["poi"])]
+        before = before[before["usable"] & among(before["poi"], usable["poi"])]
     if before is not None and len(before):
-        outcomes = usable[usable["poi"].isin(before["poi"])]  # both are in order of POI
+        outcomes = usable[among(usable["poi"], before["poi"])]  # both are in order of POI
         actual = grade_numbers(outcomes["score"], model.cut_sigma)
         forecasts, scores = model.forecasts(before), before["score"].to_numpy()
         grades = grade_numbers(scores, model.cut_sigma)

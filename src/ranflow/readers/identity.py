@@ -8,7 +8,11 @@ _SITE_AND_CELL = r"^(?:\d{3}[-_:]\d{2,3}[-_:])?(\d{1,7})[-_:](\d{1,3})$"
 
 def id_keys(ids: pd.Series) -> pd.Series:
     """Equal for two spellings of one id: `124672-1` is the ECI 124672 × 256 + 1."""
-    site, local = (part.astype("Int64") for _, part in ids.str.extract(_SITE_AND_CELL).items())
+    packed = ids.where(ids.str.match(_SITE_AND_CELL))
+    site, local = (
+        packed.str.replace(_SITE_AND_CELL, part, regex=True).astype("Int64")
+        for part in (r"\1", r"\2")
+    )
     return (site * 256 + local).where(local.fillna(256) < 256).astype("str").fillna(ids.str.lower())
 
 
@@ -17,6 +21,8 @@ def matches(theirs: pd.DataFrame, ours: pd.DataFrame) -> pd.Series:
 
     Names go first: a vendor's local cell id is not always the id that the cell broadcasts.
     """
+    if theirs.empty or ours.empty:
+        return pd.Series(index=pd.Index([], dtype="str", name="cell"), dtype="str")
     theirs, ours = (
         frame.drop_duplicates("cell").set_index("cell", drop=False) for frame in (theirs, ours)
     )
