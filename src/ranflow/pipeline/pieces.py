@@ -20,6 +20,9 @@ from ranflow.readers.records import ORIGIN
 SLOT = pd.Timedelta(hours=6)
 # The reporting intervals that network managers offer, in seconds.
 INTERVALS_S = (60, 300, 900, 1800, 3600, 86_400, 604_800)
+NONE_SET_ASIDE = pd.DataFrame(columns=["sheet", "line", "period", "reason"], dtype="str").astype(
+    {"line": int}
+)
 
 
 def interval_s(times: Iterable[object]) -> int | None:
@@ -49,11 +52,7 @@ class _Cutter:
     def __init__(self, length: Length) -> None:
         self._length = length
         self.results: list[list[Any]] = []
-        self.set_aside = [
-            pd.DataFrame(columns=["sheet", "line", "period", "reason"], dtype="str").astype(
-                {"line": int}
-            )
-        ]
+        self.set_aside = [NONE_SET_ASIDE]
         self._columns: dict[str, None] = {}
         self._simulated = False
         self._stated_s: set[int] = set()

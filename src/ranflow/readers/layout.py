@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from unicodedata import normalize
 
 import pandas as pd
 
@@ -96,7 +97,9 @@ def _starts_with_units(top: pd.DataFrame) -> bool:
     """A row of units or counter ids has no number, date or NIL, and words over a row's numbers."""
     if len(top) < 2:
         return False
-    first, second = (row.astype("str").str.normalize("NFKC") for _, row in top.iterrows())
-    values = [row.str.match(_VALUE.pattern).sum() for row in (first, second)]
-    labelled = first.notna() & second.str.fullmatch(_NUMBER.pattern)
-    return bool(labelled.any() and not values[0] and values[1] > max(1, top.shape[1] / 2))
+    first, second = (
+        [normalize("NFKC", str(cell)) for cell in row] for row in top.to_numpy(object, na_value="")
+    )
+    values = [sum(bool(_VALUE.match(cell)) for cell in row) for row in (first, second)]
+    labelled = any(a and _NUMBER.fullmatch(b) for a, b in zip(first, second, strict=True))
+    return labelled and not values[0] and values[1] > max(1, top.shape[1] / 2)

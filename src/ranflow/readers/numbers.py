@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ranflow.arrays import Floats
 from ranflow.errors import InputError
 from ranflow.readers.options import InputOptions
 from ranflow.readers.table import Table
@@ -19,7 +20,7 @@ UNREADABLE = np.inf
 _AROUND_DIGITS = "[ \u00a0\u202f'’%]"
 # With one point, as in 12.345, it may well be a site and a cell.
 _GROUPED_ID = rf"[1-9]\d{{0,2}}(?:(?:(?:,|{_AROUND_DIGITS})\d{{3}})+|(?:\.\d{{3}}){{2,}})"
-_PLAIN_ID = r"[A-Za-z][ -~]{4,}|\d[\d_:-]*"  # which no tidying would change
+_PLAIN_ID = r"[A-Za-z][ -~]{4,}|\d[\d_:-]*(?:[ T]\d\d:[\d:]+)?"  # which tidying would not change
 
 
 def _spelling(decimal: str, thousands: str) -> str:
@@ -32,12 +33,18 @@ _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
 
 def read_numbers(table: Table, headers: Iterable[str], options: InputOptions) -> pd.DataFrame:
     """These columns as floats. `12.5%` is 0.125. The file as a whole settles the decimal mark."""
-    frame = table.frame[list(headers)]
-    columns = {name: one.astype(float) for name, one in frame.items() if one.dtype.kind in "iuf"}
-    if spelt := {header: frame[header].astype("str") for header in frame if header not in columns}:
-        decimal = options.decimal or _decimal_mark(table, spelt)
-        columns |= {header: _parsed(text, decimal) for header, text in spelt.items()}
-    return pd.DataFrame(columns, index=frame.index, columns=frame.columns, copy=False)
+    given = {header: table.frame[header] for header in headers}
+    columns = {name: one.to_numpy(float) for name, one in given.items() if one.dtype.kind in "iuf"}
+    if spelt := {header: one for header, one in given.items() if header not in columns}:
+        # As one column, since each call costs more than a small file's values do.
+        values = pd.concat(spelt.values(), ignore_index=True).astype("str")
+        decimal = options.decimal or _decimal_mark(table, values, list(spelt))
+        columns |= zip(
+            spelt, _parsed(values, decimal).reshape(len(spelt), len(table.frame)), strict=True
+        )
+    return pd.DataFrame(
+        {header: columns[header] for header in given}, table.frame.index, copy=False
+    )
 
 
 def read_ids(column: pd.Series) -> pd.Series:
@@ -66,9 +73,9 @@ def _bare(text: pd.Series) -> pd.Series:
 
 def _shown_mark(table: Table) -> str | None:
     """The decimal mark that most values need, if any can be read with only one of them."""
-    spelt = table.frame.select_dtypes("str")
-    for rows in (spelt.iloc[:: 1 + len(spelt) // VOTING_ROWS], spelt):
-        values = pd.concat([pd.Series(dtype="str"), *(one for _, one in rows.items())])
+    spelt = [one for _, one in table.frame.items() if isinstance(one.dtype, pd.StringDtype)]
+    every = pd.concat([pd.Series(dtype="str"), *spelt], ignore_index=True)
+    for values in (every[:: 1 + len(table.frame) // VOTING_ROWS], every):
         marked = _bare(pd.Series(values[values.str.contains("[.,]")].unique(), dtype="str"))
         point, comma = (marked.str.fullmatch(pattern) for pattern in _SPELLINGS.values())
         if (point != comma).any():
@@ -76,8 +83,8 @@ def _shown_mark(table: Table) -> str | None:
     return None
 
 
-def _decimal_mark(table: Table, needed: dict[str, pd.Series]) -> str:
-    values = pd.concat(needed)
+def _decimal_mark(table: Table, values: pd.Series, headers: list[str]) -> str:
+    """`values` holds those columns, end to end."""
     marked = values[values.str.contains("[.,]")]
     if marked.empty:
         return "."
@@ -89,23 +96,21 @@ def _decimal_mark(table: Table, needed: dict[str, pd.Series]) -> str:
     # In a comma-separated file or a workbook, nothing hints at a decimal comma.
     if (mark := table.settle("decimal", _shown_mark)) or table.separator in {",", ""}:
         return mark or "."
-    header, line = unsure.index[0]
+    column, row = divmod(unsure.index[0], len(table.frame))
     raise InputError(
-        table.where(line),
-        f"in '{header}', the mark in {unsure.iloc[0]} may be a decimal mark or group "
+        table.where(table.frame.index[row]),
+        f"in '{headers[column]}', the mark in {unsure.iloc[0]} may be a decimal mark or group "
         "thousands, and no other value settles it",
         'Set input.decimal to "." or "," in params.yaml.',
     )
 
 
-def _parsed(text: pd.Series, decimal: str) -> pd.Series:
+def _parsed(text: pd.Series, decimal: str) -> Floats:
     if decimal == ".":
-        with suppress(pa.ArrowInvalid):  # most columns are plain, and Arrow reads those quickest
-            return pd.Series(pa.array(text).cast(pa.float64()).to_numpy(False), text.index)
+        with suppress(pa.ArrowInvalid):  # most files are plain, and Arrow reads those quickest
+            return np.array(pa.array(text).cast(pa.float64()))
     codes, distinct = pd.factorize(text)
-    return pd.Series(
-        _spelt(pd.Series(distinct), decimal).array.take(codes, allow_fill=True), text.index
-    )
+    return np.append(_spelt(pd.Series(distinct), decimal), np.nan)[codes]
 
 
 def _spelt(text: pd.Series, decimal: str) -> pd.Series:

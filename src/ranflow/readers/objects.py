@@ -3,6 +3,7 @@
 import re
 
 import pandas as pd
+import pyarrow as pa
 
 from ranflow.readers.catalogue import catalogue, header_key
 
@@ -13,11 +14,13 @@ _OBJECT_HEADERS = {"measObjLdn", "DN"}
 
 
 def packed_headers(frame: pd.DataFrame) -> list[str]:
-    def packed(column: pd.Series) -> bool:
-        return any(_PACKED.fullmatch(text) for text in column.iloc[:20].dropna())
+    def packed(top: pa.Array) -> bool:
+        return any(text and _PACKED.fullmatch(text) for text in top.to_pylist())
 
-    texts = (header for header, kind in frame.dtypes.items() if kind == "str")
-    return [header for header in texts if header in _OBJECT_HEADERS or packed(frame[header])]
+    texts = (header for header, kind in frame.dtypes.items() if isinstance(kind, pd.StringDtype))
+    return [
+        one for one in texts if one in _OBJECT_HEADERS or packed(pa.array(frame[one].array)[:20])
+    ]
 
 
 def unpack(text: pd.Series) -> pd.DataFrame:

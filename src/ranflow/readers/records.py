@@ -15,7 +15,6 @@ from ranflow.batches import batches
 from ranflow.errors import InputError
 from ranflow.readers.columns import Columns, tables_with
 from ranflow.readers.coordinates import IN_DEGREES, declared_crs, to_wgs84
-from ranflow.readers.numbers import read_ids
 from ranflow.readers.options import InputOptions
 
 ORIGIN = ["sheet", "line", "simulated"]
@@ -190,8 +189,8 @@ def _flag(columns: Columns, name: str) -> pd.Series:
     if not columns.has(name):
         return pd.Series(False, columns.table.frame.index)
     codes, distinct = pd.factorize(columns.raw(name))
-    true = read_ids(pd.Series(distinct)).str.lower().isin(["true", "yes", "1"])
-    return pd.Series(np.append(true, False)[codes], columns.table.frame.index)
+    true = [str(one).lower() in {"true", "yes", "1", "1.0"} for one in distinct]
+    return pd.Series(np.array([*true, False])[codes], columns.table.frame.index)
 
 
 def _interval_s(text: pd.Series) -> int:
