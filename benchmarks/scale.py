@@ -7,6 +7,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks._nation import Nation
+from benchmarks._shapes import ODD_SHAPES
 from benchmarks.harness import ROOT, Cost, Result, cost_of
 from tests.workspaces import Workspace
 
@@ -23,8 +24,16 @@ def workspace_of(nation: Nation, *tracks: str) -> Iterator[Workspace]:
         yield workspace
 
 
-def repro(workspace: Workspace) -> Cost:
-    return cost_of("dvc", "repro", cwd=workspace.root)
+@contextmanager
+def peer_of(nation: Nation) -> Iterator[Workspace]:
+    with workspace_of(nation) as workspace:
+        for file in (ROOT / "benchmarks/_peer").glob("*.*"):
+            shutil.copy(file, workspace.root)
+        yield workspace
+
+
+def repro(workspace: Workspace, *stages: str) -> Cost:
+    return cost_of("dvc", "repro", *stages, cwd=workspace.root)
 
 
 def bench_national_week() -> Iterator[Result]:
@@ -48,16 +57,27 @@ def bench_national_week() -> Iterator[Result]:
 
 def bench_peer_pipeline() -> Iterator[Result]:
     """51 weeks from nothing, then the 52nd."""
-    nation = Nation.of(PEER_CELLS)
-    with workspace_of(nation, "poi") as ours, workspace_of(nation) as theirs:
-        for file in (ROOT / "benchmarks/_peer").glob("*.*"):
-            shutil.copy(file, theirs.root)
+    with workspace_of(nation := Nation.of(PEER_CELLS), "poi") as ours, peer_of(nation) as theirs:
         for name, weeks, target in [("51 weeks", range(51), 5), ("the 52nd week", [51], 20)]:
             for week in weeks:
                 nation.write_week(ours / "data/raw", week)
-                for file in (ours / "data/raw").glob(f"*/{week:03}.*"):
-                    (theirs / file.relative_to(ours.root)).hardlink_to(file)
-            mine, peer = repro(ours), repro(theirs)
-            details = {"ranflow": mine.summary(), "peer": peer.summary()}
-            ratio = peer.seconds / mine.seconds
-            yield Result(f"dvc repro, {name}", "the stack without ranflow", ratio, target, details)
+            yield race(f"dvc repro, {name}", ours, theirs, target)
+
+
+def bench_odd_shapes() -> Iterator[Result]:
+    """From raw files to grades, on inputs that nothing was tuned on."""
+    for name, (cells, write) in ODD_SHAPES.items():
+        with workspace_of(nation := Nation.of(cells), "poi") as ours, peer_of(nation) as theirs:
+            nation.write_week(ours / "data/raw", 0)
+            write(nation, ours / "data/raw")
+            yield race(f"Grades from {name}", ours, theirs, 2, "poi-features", "features")
+
+
+def race(name: str, ours: Workspace, theirs: Workspace, target: float, *stages: str) -> Result:
+    """On our raw files. `stages` are where each is to stop."""
+    for file in [*(ours / "data/raw/kpi").iterdir(), *(ours / "data/raw/mdt").iterdir()]:
+        if not (twin := theirs / file.relative_to(ours.root)).exists():
+            twin.hardlink_to(file)
+    mine, peer = repro(ours, *stages[:1]), repro(theirs, *stages[1:])
+    details = {"ranflow": mine.summary(), "peer": peer.summary()}
+    return Result(name, "the stack without ranflow", peer.seconds / mine.seconds, target, details)
