@@ -47,3 +47,11 @@ def test_makers_files_peak_where_they_say(public, name, gain_dbi, tilt_deg, peak
     assert (pattern.gain_dbi, pattern.tilt_deg) == pytest.approx((gain_dbi, tilt_deg))
     peak = steps([100 + peak_deg]), steps([tilt_deg])
     assert pattern.attenuation_db(*peak, 100, pattern.tilt_deg) == pytest.approx(0, abs=0.1)
+
+
+def test_a_sector_made_omnidirectional_radiates_the_same_power():
+    # A Gaussian beam's mean over the circle is its half-power width times sqrt(pi / (4 ln 2)).
+    spread_db = 10 * np.log10(65 * np.sqrt(np.pi / (4 * np.log(2))) / 360)
+    omni = Pattern.sector(15).omnidirectional()
+    assert omni.gain_dbi == pytest.approx(15 + spread_db, abs=0.05)
+    assert omni.omnidirectional().gain_dbi == omni.gain_dbi

@@ -68,3 +68,11 @@ def test_the_itu_validation_cases(public):
         ends = case.tx_amsl_m, case.rx_amsl_m, 1000 * case.f_ghz, case.earth_radius_km
         found = bullington_loss_db(distance_km, sum(heights_m), *ends)
         assert found == pytest.approx(case.bullington_db, abs=0.001)
+
+
+def test_scattered_pixels_get_what_the_whole_sweep_gives_them():
+    arguments = *town(3), 30.0, 5.0, False
+    whole = sweep_edges(*arguments)
+    for pixels in np.random.default_rng(0).permutation(whole.size).reshape(81, -1):
+        where = np.unravel_index(pixels, whole.shape)
+        assert np.array_equal(sweep_edges(*arguments, where), whole[where])

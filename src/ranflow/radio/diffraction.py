@@ -1,9 +1,11 @@
 """Diffraction over a height profile (ITU-R P.526 and P.1812)."""
 
 import math
+from typing import Any
 
 import numpy as np
-from numba import njit, vectorize
+from numba import njit
+from numba.extending import register_jitable
 from numpy.typing import ArrayLike
 
 from ranflow.arrays import Floats
@@ -13,12 +15,11 @@ LIGHT_M_MHZ = 299.8  # as P.1812 rounds it
 MEDIAN_EARTH_RADIUS_M = 4 / 3 * EARTH_RADIUS_M
 
 
-@vectorize(cache=True)
-def knife_edge_loss_db(nu: float) -> float:
+@register_jitable
+def knife_edge_loss_db(nu: Any) -> Any:
     """The approximation `J(nu)` of P.526, section 4.1. It is 0 up to `nu` = -0.78."""
-    if nu <= -0.78:
-        return 0.0
-    return 6.9 + 20 * math.log10(math.sqrt((nu - 0.1) ** 2 + 1) + nu - 0.1)
+    # The source's log10(sqrt(x² + 1) + x) is this arcsinh, which stays finite for every x.
+    return (nu > -0.78) * (6.9 + 20 / math.log(10) * np.arcsinh(nu - 0.1))
 
 
 def bullington_loss_db(
@@ -52,8 +53,8 @@ def bullington_loss_db(
     return bullington_of_clearances_db(inner_m, above_m, length_m, float(frequency_mhz))
 
 
-@vectorize(cache=True)
-def bulge_m(along_m: float, length_m: float, earth_radius_m: float) -> float:
+@register_jitable
+def bulge_m(along_m: Any, length_m: float, earth_radius_m: float) -> Any:
     """How far the earth's curve rises above the chord between a path's ends."""
     return along_m * (length_m - along_m) / (2 * earth_radius_m)
 
@@ -64,7 +65,7 @@ def bullington_of_clearances_db(
 ) -> float:
     """The bare core, for compiled loops: inner points, and their heights above the direct ray."""
     from_tx = from_rx = 0.0
-    nearest_miss = np.inf
+    nearest_miss = 1e30
     for i in range(len(along_m)):
         tx_slope, rx_slope = above_m[i] / along_m[i], above_m[i] / (length_m - along_m[i])
         from_tx, from_rx = max(from_tx, tx_slope), max(from_rx, rx_slope)
@@ -73,5 +74,10 @@ def bullington_of_clearances_db(
     # holds for the point where their horizons cross too.
     scale = 2 * length_m * frequency_mhz / LIGHT_M_MHZ
     nu = math.sqrt(scale * from_tx * from_rx) if from_tx > 0 else -math.sqrt(scale * nearest_miss)
-    edge_db = knife_edge_loss_db(nu)
-    return edge_db + (1 - math.exp(-edge_db / 6)) * (10 + 0.02 * length_m / 1000)
+    return corrected_db(knife_edge_loss_db(nu), length_m)
+
+
+@register_jitable
+def corrected_db(edge_db: Any, length_m: Any) -> Any:
+    """Bullington's loss from that of his one edge (P.1812, equation 21), for numbers or arrays."""
+    return edge_db + (1 - np.exp(-edge_db / 6)) * (10 + 0.02 * length_m / 1000)

@@ -72,7 +72,12 @@ class Pattern:
         return cls(gain_dbi, across.astype(np.float32), down.astype(np.float32), floor_db, tilt_deg)
 
     def omnidirectional(self) -> Self:
-        return replace(self, horizontal_db=np.zeros_like(self.horizontal_db))
+        """The same power spread all round, which costs a 65° sector 7 dB of its gain."""
+        spread_db = 10 * np.log10(np.mean(10 ** (-self.horizontal_db / 10)))
+        flat = np.zeros_like(self.horizontal_db)
+        return replace(
+            self, gain_dbi=self.gain_dbi + round(float(spread_db), 2), horizontal_db=flat
+        )
 
     def scaled(self, share: float) -> Self:
         """With this share of each loss: among buildings, echoes fill a pattern's nulls."""

@@ -7,13 +7,19 @@ keeps that hull as it goes, and a pixel looks at its few corners instead of at t
 
 import math
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numba import njit, uint64
 
 from ranflow.arrays import Floats, Ints
 from ranflow.learn.fast_math import FAST_MATH
-from ranflow.radio.diffraction import LIGHT_M_MHZ, MEDIAN_EARTH_RADIUS_M, knife_edge_loss_db
+from ranflow.radio.diffraction import (
+    LIGHT_M_MHZ,
+    MEDIAN_EARTH_RADIUS_M,
+    corrected_db,
+    knife_edge_loss_db,
+)
 
 NO_EDGE = -1e3
 SPARE_BITS = 13
@@ -21,16 +27,49 @@ SPARE_BITS = 13
 ONE = np.uint64(1)
 
 
-@njit(cache=True, error_model="numpy", fastmath=FAST_MATH)
 def sweep_edges(
-    surface_m: Floats, receiver_m: Floats, antenna_m: float, pixel_m: float, bullington: bool
+    surface_m: Floats,
+    receiver_m: Floats,
+    antenna_m: float,
+    pixel_m: float,
+    bullington: bool,
+    where: Any = ...,
 ) -> Floats:
     """For each pixel, the edge's `nu` of ITU-R P.526 at a wavelength of 1 m. Above 0, it blocks.
 
     The arrays are squares of odd side with the mast in the middle, and all heights are above sea
     level. The edge is the dominant one, or Bullington's, where the two ends' horizons cross. A
-    pixel at or behind an unknown height gets NaN.
+    pixel at or behind an unknown height gets NaN. `where` is an index of the pixels wanted.
     """
+    lengths = _ray_lengths(len(surface_m) // 2, where)
+    squares = _signed_squares(surface_m, receiver_m, antenna_m, pixel_m, bullington, lengths)[where]
+    return np.copysign(np.sqrt(np.abs(squares)), squares)
+
+
+def _ray_lengths(reach: int, where: Any) -> Ints:
+    """[side of the square, ray]: in steps. Scattered pixels need only the two rays beside each."""
+    if where is ... or isinstance(where[0], slice):
+        return np.full((4, 2 * reach + 1), reach)
+    lengths, (south, east) = np.zeros((4, 2 * reach + 1), int), np.subtract(where, reach)
+    for side, (step, aside) in enumerate(
+        [(east, south), (-east, south), (south, east), (-south, east)]
+    ):
+        here = step >= np.maximum(abs(aside), 1)
+        for rounded in (np.floor, np.ceil):
+            ray = rounded(reach * aside[here] / step[here]).astype(int)
+            np.maximum.at(lengths[side], reach + ray, step[here])
+    return lengths
+
+
+@njit(cache=True, error_model="numpy", fastmath=FAST_MATH)
+def _signed_squares(
+    surface_m: Floats,
+    receiver_m: Floats,
+    antenna_m: float,
+    pixel_m: float,
+    bullington: bool,
+    lengths: Ints,
+) -> Floats:
     side = len(surface_m)
     reach, middle = side // 2, side * side // 2
     surface, receiver = surface_m.ravel(), receiver_m.ravel()
@@ -39,14 +78,14 @@ def sweep_edges(
     # The hull's corners count from 1. A corner's `rise` is the slope from the one before it.
     hull_at, hull_m, rise = np.zeros(side, np.uint64), np.zeros(side), np.full(side, np.inf)
     inverse = 1 / np.arange(side)
-    for forward, sideways in ((1, side), (-1, side), (side, 1), (-side, 1)):
+    for way, (forward, sideways) in enumerate(((1, side), (-1, side), (side, 1), (-side, 1))):
         for ray in range(-reach, reach + 1):
             step_m = pixel_m * math.hypot(1, ray / reach)
             curve_m, scale = step_m**2 / (2 * MEDIAN_EARTH_RADIUS_M), 2 / step_m
             aside = sideways if ray > 0 else -sideways
             # `miss / reach` is how far the ray passes from the pixel's centre.
             pixel, miss, last = middle, 0, uint64(0)
-            for step in range(1, reach + 1):
+            for step in range(1, lengths[way, ray + reach] + 1):
                 miss += abs(ray)
                 turn = 2 * miss >= reach
                 miss -= reach * turn
@@ -67,7 +106,7 @@ def sweep_edges(
                     last -= ONE
                 last += ONE
                 hull_at[last], hull_m[last], rise[last] = at, height_m, slope
-    return np.copysign(np.sqrt(np.abs(edges)), edges).reshape(side, side)
+    return edges.reshape(side, side)
 
 
 @njit(inline="always", error_model="numpy")
@@ -88,12 +127,10 @@ def _edge_slopes(
 def edge_loss_db(
     edges: Floats, distance_m: Floats, frequency_mhz: float, *, bullington: bool
 ) -> Floats:
-    """The loss over `sweep_edges`' edges. Bullington's has P.1812's correction (equation 21)."""
+    """The loss over `sweep_edges`' edges."""
     nu = (edges * math.sqrt(frequency_mhz / LIGHT_M_MHZ)).astype(np.float32, copy=False)
     loss_db = _knife_edge_table().take(nu.view(np.uint32) >> SPARE_BITS)
-    if bullington:
-        return loss_db + (1 - np.exp(-loss_db / 6)) * (10 + 0.02 * distance_m / 1000)
-    return loss_db
+    return corrected_db(loss_db, distance_m) if bullington else loss_db
 
 
 @cache
@@ -101,5 +138,5 @@ def _knife_edge_table() -> Floats:
     """By a float32's leading bits, which is within 0.005 dB and several times as fast."""
     middles = np.arange(2 ** (SPARE_BITS - 1), 2**32, 2**SPARE_BITS).astype(np.uint32)
     with np.errstate(invalid="ignore"):
-        loss_db: Floats = knife_edge_loss_db(middles.view(np.float32)).astype(np.float32)
+        loss_db: Floats = knife_edge_loss_db(middles.view(np.float32))
     return loss_db
