@@ -1,9 +1,11 @@
 """The expected values are the ones published with each data set."""
 
+import numpy as np
 import pytest
 
 from ranflow.readers.inspect import inspect_file
 from ranflow.readers.options import InputOptions
+from tests.coverage.small import blocks, msi, write_raster
 
 # File, kind, rows, and the sums of some columns.
 EXPORTS = [
@@ -105,3 +107,24 @@ def test_a_date_that_could_be_either_is_a_problem_and_stays_as_written(inspect):
     found = inspect("vendor-exports/huawei*")
     assert "day-first or month-first" in found.problems[0]
     assert found.table["开始时间"][0] == "01/11/2016 01:00:00"
+
+
+def test_a_map_shows_its_layer_place_and_holes(tmp_path):
+    heights = blocks()
+    heights[:50] = -1
+    found = inspect_file(write_raster(tmp_path / "bdsm.tif", heights, nodata=-1), InputOptions())
+    row = found.table.iloc[0]
+    assert (found.kind, row["layer"], row["crs"]) == ("map", "building_m", "EPSG:32633")
+    assert (row["west"], row["south"], row["max"]) == (500_000, 5_000_000, 18)
+    assert found.problems == ["about 25.0% of it has no value"]
+    unnamed = inspect_file(write_raster(tmp_path / "city.tif", np.ones((9, 9))), InputOptions())
+    assert "does not say what this map holds" in unnamed.problems[0]
+
+
+@pytest.mark.parametrize("name", ["panel.msi", "panel.txt"])
+def test_an_antenna_shows_its_cuts(tmp_path, name):
+    (tmp_path / name).write_text(msi("GAIN 15 dBd", tilt=4))
+    found = inspect_file(tmp_path / name, InputOptions())
+    peaks = found.table.query("loss_db == 0")
+    assert (found.kind, found.rows) == ("antenna", 720)
+    assert peaks.to_numpy().tolist() == [["horizontal", 0, 0, 17.15], ["vertical", 4, 0, 17.15]]

@@ -19,8 +19,9 @@ def written(path, values, crs="EPSG:32631", **options):
     return path
 
 
-def test_row_0_is_the_south_and_no_data_is_blank(tmp_path):
-    path = written(tmp_path / "terrain.tif", [[1, 2, 3], [4, -9999, 6]], nodata=-9999)
+@pytest.mark.parametrize("nodata", [-9999, None])
+def test_row_0_is_the_south_and_no_data_is_blank(tmp_path, nodata):
+    path = written(tmp_path / "terrain.tif", [[1, 2, 3], [4, -9999, 6]], nodata=nodata)
     np.testing.assert_array_equal(read_raster(path, None, *GRID), [[4, np.nan, 6], [1, 2, 3]])
 
 
@@ -47,7 +48,7 @@ def test_the_name_says_what_a_map_holds(name, layer):
 def test_what_cannot_be_read_is_named(tmp_path):
     (tmp_path / "dem.tif").write_bytes(b"II*\0 cut short")
     for path, crs, cause in [
-        (written(tmp_path / "terrain.tif", [[0, 0, 0], [0, -9999, 0]]), None, "nodata"),
+        (written(tmp_path / "terrain.tif", [[0, 0, 0], [0, 32767, 0]]), None, "nodata"),
         (written(tmp_path / "dtm.tif", np.zeros((2, 3)), crs=None), "EPSG:32631", "no CRS"),
         (written(tmp_path / "demo.tif", np.zeros((2, 3))), None, "does not say"),
         (tmp_path / "dem.tif", None, "not a whole GeoTIFF"),

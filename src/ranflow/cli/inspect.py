@@ -40,6 +40,9 @@ def inspect(
     typer.echo(f"{found.kind}: {found.rows:,} rows, {len(found.columns)} columns")
     for name, headers in found.recognised.items():
         typer.echo(f"  {name}: {_some(headers, 4)}")
+    if found.kind == "map":
+        for name, value in found.table.iloc[0].items():
+            typer.echo(f"  {name}: {value}")
     used = {header for headers in found.recognised.values() for header in headers}
     if others := [header for header in found.columns if header not in used]:
         typer.echo(f"not recognised: {_some(others, 100)}")

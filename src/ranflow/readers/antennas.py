@@ -9,7 +9,7 @@ import numpy as np
 from ranflow.errors import InputError
 from ranflow.readers.sources import location, read_text
 
-ANTENNA_SUFFIXES = {".msi", ".pln", ".pla", ".prn", ".ant", ".txt"}
+ANTENNA_SUFFIXES = {".msi", ".pln", ".pla", ".prn", ".ant"}
 DIPOLE_DBI = 2.15
 MOST_BYTES = 2**20
 WIDEST_GAP_DEG = 15
@@ -26,6 +26,13 @@ class AntennaFile:
     horizontal: np.ndarray
     """Two rows: angles in degrees, and the loss below the gain at each."""
     vertical: np.ndarray
+
+
+def is_antenna_file(path: Path) -> bool:
+    """Makers also ship them as `.txt`, which is otherwise a table."""
+    if path.suffix.lower() == ".txt" and path.is_file() and path.stat().st_size <= MOST_BYTES:
+        return bool(re.search(rb"(?im)^\s*HORIZONTAL[ \t]*\d*\s*$", path.read_bytes()))
+    return path.suffix.lower() in ANTENNA_SUFFIXES
 
 
 def read_antenna(path: Path) -> AntennaFile:

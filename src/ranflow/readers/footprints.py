@@ -1,6 +1,7 @@
 """Building outlines with heights or storeys, from any format of map layer."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Self
 
@@ -8,17 +9,16 @@ import numpy as np
 import pandas as pd
 import shapely
 from numpy.typing import NDArray
-from pyproj import Transformer
 from rasterio.features import rasterize
 from rasterio.windows import Window
 
 from ranflow.arrays import Floats
 from ranflow.errors import InputError
 from ranflow.readers.catalogue import header_key
-from ranflow.readers.grids import DEGREES, Bounds, Grid
+from ranflow.readers.grids import DEGREES, Bounds, Grid, transformer
 from ranflow.readers.layers import read_layers
 from ranflow.readers.options import InputOptions
-from ranflow.readers.raster_windows import FOOT_M
+from ranflow.readers.rasters import FOOT_M
 
 HEIGHT_HEADERS = ("height", "height_m", "building:height", "building height", "高度")
 STOREY_HEADERS = ("building:levels", "levels", "storeys", "floors", "floor", "num_floors", "层数")
@@ -53,13 +53,11 @@ class Footprints:
         if not (drawn := shapely.area(shapes) > 0).any():
             raise InputError(path, "it holds no polygon", "Export the buildings' outlines.")
         rows, shapes = rows[drawn], shapes[drawn]
-        if np.median(shapely.area(shapes)) < SPECK:
+        if (usual_area := np.median(shapely.area(shapes))) < SPECK:
             cause = "its buildings are specks, so these are degrees taken for metres"
             raise InputError(path, cause, "Export it with its true coordinate system.")
         bounds = shapely.total_bounds(shapes)
-        in_degrees = (np.abs(bounds) <= [180, 90, 180, 90]).all() and np.median(
-            shapely.area(shapes)
-        ) < 1
+        in_degrees = (np.abs(bounds) <= [180, 90, 180, 90]).all() and usual_area < 1
         height_m = _measures(rows, HEIGHT_HEADERS).fillna(
             storey_m * _measures(rows, STOREY_HEADERS)
         )
@@ -73,19 +71,23 @@ class Footprints:
         order = np.argsort(self.height_m, kind="stable")
         shapes = self.shapes[order]
         if self.crs != grid.crs:
-            transformer = Transformer.from_crs(self.crs, grid.crs, always_xy=True)
-            shapes = shapely.transform(shapes, transformer.transform, interleaved=False)
+            moved = transformer(self.crs, grid.crs).transform
+            shapes = shapely.transform(shapes, moved, interleaved=False)
         bounds, height_m = tuple(shapely.total_bounds(shapes)), self.height_m[order]
         return replace(self, crs=grid.crs, bounds=bounds, shapes=shapes, height_m=height_m)
 
     def read(self, grid: Grid, window: Window) -> Floats:
         """The height at each pixel's centre, 0 between buildings. They must be `on` the grid."""
-        near = shapely.intersects(shapely.box(*grid.bounds(window)), self.shapes)
+        near = np.sort(self._tree.query(shapely.box(*grid.bounds(window))))
         heights_m = np.zeros((window.height, window.width), np.float32)
-        if near.any():
+        if len(near):
             drawn = zip(self.shapes[near], self.height_m[near], strict=True)
             rasterize(drawn, out=heights_m, transform=grid.transform(window))
         return heights_m
+
+    @cached_property
+    def _tree(self) -> shapely.STRtree:
+        return shapely.STRtree(self.shapes)
 
 
 def _measures(rows: pd.DataFrame, headers: tuple[str, ...]) -> pd.Series:

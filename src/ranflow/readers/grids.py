@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -33,7 +34,7 @@ class Grid:
     @classmethod
     def over(cls, bounds: Bounds, crs: str | None, pixel_m: float) -> Self:
         """It keeps the top left corner, so a raster with such pixels is not resampled."""
-        west, south, east, north = _transformed(bounds, crs, metric := _metric(bounds, crs))
+        west, south, east, north = transformed(bounds, crs, metric := _metric(bounds, crs))
         rows, columns = (max(round(side / pixel_m), 1) for side in (north - south, east - west))
         return cls(metric, west, north, pixel_m, rows, columns)
 
@@ -57,15 +58,13 @@ class Grid:
 
     def window_of(self, bounds: Bounds, crs: str | None) -> Window:
         """To the nearest pixel. It may reach past the grid."""
-        west, south, east, north = _transformed(bounds, crs, self.crs)
+        west, south, east, north = transformed(bounds, crs, self.crs)
         half_m = self.pixel_m / 2
         x_m, y_m = np.array([[west + half_m, east - half_m], [north - half_m, south + half_m]])
         return around(*self.pixels(x_m, y_m))
 
     def from_degrees(self, longitude: Floats, latitude: Floats) -> tuple[Floats, Floats]:
-        return Transformer.from_crs(DEGREES, self.crs, always_xy=True).transform(
-            longitude, latitude
-        )
+        return transformer(DEGREES, self.crs).transform(longitude, latitude)
 
     def pixels(self, x_m: Floats, y_m: Floats) -> tuple[Ints, Ints]:
         """Rows and columns. A point that is far away or unknown gets ones off the grid."""
@@ -107,16 +106,29 @@ def blocks(window: Window) -> Iterator[Window]:
             yield Window(column, row, BLOCK, BLOCK)
 
 
+def by_block(row: Ints, column: Ints) -> Iterator[tuple[Window, Ints]]:
+    """Each block that holds any of these pixels, none of them negative, and their positions."""
+    number = row // BLOCK * 2**32 + column // BLOCK
+    order = np.argsort(number, kind="stable")
+    for here in np.split(order, np.flatnonzero(np.diff(number[order], prepend=-1)))[1:]:
+        yield next(blocks(around(row[here[0]], column[here[0]]))), here
+
+
 def part(window: Window, of: Window) -> tuple[slice, slice]:
     """Where a window lies in the array of a larger one."""
     top, left = window.row_off - of.row_off, window.col_off - of.col_off
     return slice(top, top + window.height), slice(left, left + window.width)
 
 
-def _transformed(bounds: Bounds, source: str | None, target: str | None) -> Bounds:
+@cache
+def transformer(source: str | None, target: str | None) -> Transformer:
+    return Transformer.from_crs(source, target, always_xy=True)
+
+
+def transformed(bounds: Bounds, source: str | None, target: str | None) -> Bounds:
     if source == target:
         return bounds
-    return Transformer.from_crs(source, target, always_xy=True).transform_bounds(*bounds)
+    return transformer(source, target).transform_bounds(*bounds)
 
 
 def _metric(bounds: Bounds, crs: str | None) -> str | None:
@@ -124,7 +136,7 @@ def _metric(bounds: Bounds, crs: str | None) -> str | None:
     if crs is None:
         return None
     middle = (bounds[0] + bounds[2]) / 2, (bounds[1] + bounds[3]) / 2
-    longitude, latitude = Transformer.from_crs(crs, DEGREES, always_xy=True).transform(*middle)
+    longitude, latitude = transformer(crs, DEGREES).transform(*middle)
     system = CRS(crs)
     if system.is_projected and system.axis_info[0].unit_conversion_factor == 1:
         factors = Proj(system).get_factors(longitude, latitude)

@@ -8,9 +8,11 @@ from pathlib import Path
 import pandas as pd
 
 from ranflow.errors import InputError
+from ranflow.readers.antennas import is_antenna_file
 from ranflow.readers.catalogue import catalogue
 from ranflow.readers.columns import Columns
 from ranflow.readers.layers import is_layer_file, read_layers
+from ranflow.readers.measurements import RASTER_SUFFIXES
 from ranflow.readers.numbers import NO_VALUE, UNREADABLE, read_ids, read_numbers
 from ranflow.readers.options import InputOptions
 from ranflow.readers.places import PLACE_NEEDS, read_places
@@ -59,9 +61,14 @@ def inspect_file(
 ) -> Inspection:
     """Of the file's tables, those of the most telling kind."""
     if path.suffix.lower() in ARRAY_SUFFIXES:
-        kind, rows, problems = summary_of(path, layout or Layout(), options)
-        shown = {"shown": list(rows)}
-        return Inspection(kind, len(rows), dict.fromkeys(rows, True), shown, problems, [rows])
+        return _shown(*summary_of(path, layout or Layout(), options))
+    if path.suffix.lower() in RASTER_SUFFIXES or is_antenna_file(path):
+        from ranflow.readers.map_summary import (  # GDAL is slow to load
+            antenna_summary,
+            raster_summary,
+        )
+
+        return _shown(*(antenna_summary if is_antenna_file(path) else raster_summary)(path))
     by_kind: dict[str, Inspection] = {}
     sheets: dict[str, str] = {}
     faults: Counter[tuple[str, str]] = Counter()
@@ -107,6 +114,12 @@ def inspect_file(
         lines = read_places(path, options).set_aside["line"]
         found.problems += [f"line {line} has no polygon" for line in lines[:MOST_NOTES]]
     return found
+
+
+def _shown(kind: str, rows: pd.DataFrame, problems: list[str]) -> Inspection:
+    """Of a file that is no table, by the rows that describe it."""
+    shown = {"shown": list(rows)}
+    return Inspection(kind, len(rows), dict.fromkeys(rows, True), shown, problems, [rows])
 
 
 def _kind(columns: Columns) -> str:
