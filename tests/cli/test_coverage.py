@@ -108,3 +108,16 @@ def test_nodata_for_no_building_is_never_taken_for_zero_unasked(run, tmp_path):
 )
 def test_a_mistake_ends_with_its_cause(run, arguments, row, message):
     assert message in run(arguments, row, status=2)
+
+
+def test_towns_far_apart_are_mapped_without_the_ground_between(run, tmp_path):
+    far = (800_000, 5_301_000)
+    write_raster(tmp_path / "dem.tif", np.full((200, 200), 100, np.float32), corner=far)
+    write_raster(tmp_path / "bdsm.tif", blocks(), corner=far)
+    rows = [ROWS[0], "b,800252,5300748,30,120,6,2600,15"]
+    run("map --cells cells.csv --terrain dem.tif --buildings bdsm.tif", *rows)
+    summary = read_json(tmp_path / "out/summary.json")
+    assert (summary["area_km2"], summary["unknown_share"]) == (2, 0)
+    here, there, between = sampled("rsrp", (500_452, 5_000_648), (800_452, 5_300_648), (6e5, 5.1e6))
+    assert here == there
+    assert np.isnan(between)

@@ -1,6 +1,7 @@
 """Small maps, networks and files."""
 
 import numpy as np
+import pandas as pd
 import rasterio
 from rasterio.transform import from_origin
 
@@ -34,6 +35,19 @@ def cell(name, row, column, azimuth=0.0, tilt=6.0, frequency=2600.0, power=15.0)
 
 def network(heights, *cells, **model):
     return Network(heights, cells, Propagation(**{"reach_m": 1000} | model))
+
+
+def heard(true, count, seed=0, noise_db=4):
+    """Samples of each cell of a network, at random pixels within its reach."""
+    rng, frames = np.random.default_rng(seed), []
+    for number, one in enumerate(true.cells):
+        (top, bottom), (left, right) = (alone := true.only([number])).window.toranges()
+        row, column = rng.integers(top, bottom, count), rng.integers(left, right, count)
+        level = alone.at(row, column).rsrp_dbm + rng.normal(0, noise_db, count)
+        frames.append(
+            pd.DataFrame({"cell": one.name, "row": row, "column": column, "rsrp_dbm": level})
+        )
+    return pd.concat(frames, ignore_index=True)
 
 
 def write_raster(path, values, pixel=5, crs=CRS, corner=CORNER, nodata=None):

@@ -81,7 +81,7 @@ def test_a_wrong_raster_is_named(tmp_path, name, values, layout, message):
 
 def test_a_map_past_the_limit_is_refused(tmp_path):
     write_raster(tmp_path / "terrain.tif", blocks(), 1000)
-    with pytest.raises(InputError, match="40,000 × 40,000 pixels"):
+    with pytest.raises(InputError, match="1,600,000,000 pixels"):
         read(tmp_path)
 
 

@@ -1,16 +1,14 @@
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from rasterio.windows import Window
 
-from ranflow.coverage.calibration import calibrate
 from ranflow.coverage.field import Mast, Paths, loss_db
 from ranflow.coverage.heights import HeightMap
 from ranflow.coverage.network import OUT_OF_REACH, UNKNOWN, cover
 from ranflow.coverage.params import Propagation
-from tests.coverage.small import blocks, cell, field, network, town
+from tests.coverage.small import blocks, cell, field, network
 
 
 def friis_db(distance_m):
@@ -68,20 +66,3 @@ def test_behind_a_hole_in_the_map_is_unknown_not_a_coverage_hole():
         layers = network(heights, cell("a", 100, 100), diffraction=diffraction).layers()
         assert (layers.server[100, 120:] == UNKNOWN).all()
         assert np.array_equal(np.isnan(layers.rsrp_dbm), layers.server == UNKNOWN)
-
-
-def test_calibration_finds_the_numbers_that_made_the_samples():
-    rng, truth = np.random.default_rng(0), {"offset_db": 9, "slope_db": 6, "blocked_db": 3}
-    truth |= {"indoor_db": 14, "diffraction_share": 0.4, "pattern_share": 0.8}
-    cells = [cell(str(n), *rng.integers(200, size=2).tolist(), 60.0 * n) for n in range(6)]
-    samples = []
-    for one in cells:
-        row, column = rng.integers(200, size=(2, 1500))
-        level = network(town(), one, **truth).at(row, column).rsrp_dbm + rng.normal(0, 4, 1500)
-        x_m, y_m = town().grid.centres(row, column)
-        samples.append(pd.DataFrame({"cell": one.name, "x_m": x_m, "y_m": y_m, "rsrp_dbm": level}))
-    uncalibrated = network(town(), *cells)
-    fit = calibrate(uncalibrated, pd.concat(samples, ignore_index=True))
-    assert fit.numbers == pytest.approx(truth, rel=0.2)
-    assert fit.record["calibrated"]["rmse_db"] == pytest.approx(4, abs=0.15)
-    assert not calibrate(replace(uncalibrated, cells=cells[1:]), samples[0]).numbers

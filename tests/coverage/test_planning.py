@@ -3,12 +3,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ranflow.coverage import problem as problems
-from ranflow.coverage.demand import Demand, Outcome
-from ranflow.coverage.fixes import cause_of
+from ranflow.coverage import links
+from ranflow.coverage.causes import cause_of
+from ranflow.coverage.demand import Demand
+from ranflow.coverage.options import Options
+from ranflow.coverage.outcomes import Outcome
 from ranflow.coverage.params import CoverageParams, Fix, Limits
 from ranflow.coverage.planning import plan
-from ranflow.coverage.problem import Options, Problem
+from ranflow.coverage.problem import Problem
 from ranflow.coverage.search import Planner
 from ranflow.errors import InputError
 from tests.coverage.small import cell, field, network, town
@@ -25,7 +27,7 @@ def planned(cells=CELLS, sites=(), demand=AREA, heights=None, limits=(), **setti
 
 
 def test_the_fused_score_is_what_the_maps_serve(monkeypatch):
-    monkeypatch.setattr(problems, "FAINT_DB", np.inf)
+    monkeypatch.setattr(links, "FAINT_DB", np.inf)
     cells = [*CELLS, cell("c1", 101, 101, frequency=1800), cell("d1", 21, 181, frequency=1800)]
     before, demand = network(town(), *cells), AREA.sampled(3000, 0)
     problem = Problem(before, [Options.within(one, Limits()) for one in cells], demand, 0)
@@ -97,3 +99,13 @@ def test_nothing_changes_for_too_little_and_a_misspelt_lock_stops_it():
 )
 def test_causes(row, cause):
     assert cause_of({"silent_cells": "", "missed_targets": ""} | row, Fix()) == cause
+
+
+def test_ground_that_no_cell_reaches_is_no_part_of_a_plans_shares():
+    apart = network(field(600), cell("a", 50, 50), cell("b", 540, 540), reach_m=200)
+    demand = Demand.of_reach(apart)
+    assert demand.weights.sum() == 2 * 81**2
+    found = plan(apart, [], demand, CoverageParams(plan={"most_changes": 0}))
+    levels_dbm = apart.layers().rsrp_dbm
+    mapped = np.mean(levels_dbm[~np.isnan(levels_dbm)] >= -95)
+    assert found.summary["covered_before"] == pytest.approx(mapped)

@@ -3,8 +3,9 @@ from unittest.mock import patch
 
 import pandas as pd
 import pytest
+import rasterio
 
-from ranflow.coverage import calibrated
+from ranflow.coverage import stage_inputs
 from ranflow.demo import drops
 from ranflow.errors import InputError
 from ranflow.workspace.runner import run_stage
@@ -22,9 +23,9 @@ def coverage_stages(workspace):
     return {name.partition("-")[2] for name in workspace.repro() if name.startswith("coverage-")}
 
 
-def write_cells(workspace, tilt):
+def write_cells(workspace, tilt, *others):
     rows = ["a,500252,5000748,30,120,6,2600,15", f"b,503752,5000248,30,300,{tilt},2600,15"]
-    (workspace / "data/raw/cells/cells.csv").write_text("\n".join([HEADER, *rows]) + "\n")
+    (workspace / "data/raw/cells/cells.csv").write_text("\n".join([HEADER, *others, *rows]) + "\n")
 
 
 def test_only_what_a_change_reaches_is_worked_out_again(workspace):
@@ -47,10 +48,22 @@ def test_only_what_a_change_reaches_is_worked_out_again(workspace):
     assert "not calibrated" in (workspace / "reports/index.html").read_text(encoding="utf-8")
 
     write_cells(workspace, 9)
-    with patch.object(calibrated, "cover", wraps=calibrated.cover) as cover:
+    with patch.object(stage_inputs, "cover", wraps=stage_inputs.cover) as cover:
         workspace.repro("coverage-map")
     assert [[cell.name for cell in call.args[0].cells] for call in cover.call_args_list] == [["b"]]
     assert not {"tiles", "train"} & coverage_stages(workspace)
+
+    write_cells(workspace, 9, "far,900000,5000000,30,0,6,2600,", "nowhere,,,30,0,6,2600,15")
+    assert coverage_stages(workspace) == {"validate"}
+    set_aside = pd.read_csv(workspace / "reports/coverage/set_aside.csv")
+    assert set_aside[["line", "reason"]].to_numpy().tolist() == [[3, "no position"]]
+
+    model = workspace.json("models/coverage/field/manifest.json")["id"]
+    tables = ["maps/servers.csv", "plan/changes.csv", "plan/screening.csv"]
+    for table in (pd.read_csv(workspace / "reports/coverage" / one, dtype="str") for one in tables):
+        assert set(table["model"]) == {model}
+    with rasterio.open(workspace / "reports/coverage/plan/after/rsrp.tif") as file:
+        assert file.tags()["model"] == model
 
 
 def test_a_real_map_does_not_mix_with_simulated_cells(workspace):
@@ -89,3 +102,21 @@ def test_the_planted_tilt_is_found_and_mending_it_lifts_the_grade(workspace):
     cells.to_csv(table)
     assert next_weeks_grade()[0] != "low"
     assert pd.read_csv(table, index_col="cell").equals(cells)
+
+
+@pytest.mark.slow
+def test_a_cluster_gives_the_same_bytes(workspace, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    drops.add_weeks(workspace / "data/raw", drops.Record(seed=0, scale=0.3), 16, print)
+    workspace.keep_only("coverage", "poi").set(QUICK)
+    targets = [f"coverage-{step}" for step in ("map", "tiles", "predict", "fix")]
+    workspace.repro(*targets)
+    assert not pd.read_csv(workspace / "reports/coverage/fixes/changes.csv").empty
+
+    with distributed.LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        twin = workspace.twin(tmp_path / "twin")
+        twin.set({"cluster": cluster.scheduler_address})
+        twin.repro(*targets)
+    assert twin.outputs() == workspace.outputs()

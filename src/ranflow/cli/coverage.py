@@ -1,6 +1,7 @@
 """`coverage map` and `coverage plan`."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from inspect import Signature, signature
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -14,28 +15,9 @@ app = typer.Typer(no_args_is_help=True, help="Coverage maps, and where antennas 
 
 Files = list[Path] | None
 Number = float | None
-Out = Annotated[Path, Option(metavar="DIR", help="The folder to write.")]
-Terrain = Annotated[Files, Option(help="GeoTIFF of the ground. Repeat it for tiles.")]
-Buildings = Annotated[Files, Option(help="GeoTIFF of heights above the ground, or footprints.")]
-Surface = Annotated[Files, Option(help="GeoTIFF of roofs and ground above sea level.")]
-Cells = Annotated[Files, Option(help="The cell table.")]
-Antenna = Annotated[Files, Option(help="MSI file for every cell, or a folder of those they name.")]
-Measurements = Annotated[Files, Option(help="Samples of RSRP to calibrate to.")]
 Degrees = Annotated[Number, Option(help="Of one antenna, in degrees.")]
 Metres = Annotated[Number, Option(help="Of one antenna, in the map's metres.")]
-Height = Annotated[Number, Option(help="Of that antenna, in metres above the ground.")]
-Frequency = Annotated[Number, Option(help="In MHz. By default coverage.new_site's.")]
-Power = Annotated[Number, Option(help="Reference signal power in dBm. By default likewise.")]
-Flat = Annotated[
-    bool | None, Option("--flat", help="There is no terrain file: the ground is flat.")
-]
-Unknown = Annotated[Number, Option(help="Metres to assume for a building of unknown height.")]
-Fill = Annotated[Number, Option(help="Fill holes in the terrain from this many metres away.")]
-Inside = Annotated[Literal["stop", "roof"] | None, Option(help="For an antenna under a roof.")]
-Pixel = Annotated[Number, Option(help="In metres.")]
-Reach = Annotated[Number, Option(help="Metres each way from a mast.")]
-PathLoss = Annotated[Literal["free_space", "uma", "umi", "rma"] | None, Option()]
-Diffraction = Annotated[Literal["dominant_edge", "bullington", "none"] | None, Option()]
+Command = Callable[..., None]
 
 # The key under `coverage` in params.yaml that each option overrides.
 KEYS = {
@@ -60,39 +42,57 @@ OF_ONE_ANTENNA = {"cells": ("azimuth", "tilt", "frequency", "power"), "candidate
 SHOWN = 10
 
 
-@app.command("map")
-def map_(
-    out: Out,
-    terrain: Terrain = None,
-    buildings: Buildings = None,
-    surface: Surface = None,
-    cells: Cells = None,
-    cell: Annotated[list[str] | None, Option(help="Draw only this cell or site.")] = None,
-    antenna: Antenna = None,
-    measurements: Measurements = None,
+def _shared(
+    *,
+    out: Annotated[Path, Option(metavar="DIR", help="The folder to write.")],
+    terrain: Annotated[Files, Option(help="GeoTIFF of the ground. Repeat it for tiles.")] = None,
+    buildings: Annotated[Files, Option(help="GeoTIFF above the ground, or footprints.")] = None,
+    surface: Annotated[Files, Option(help="GeoTIFF of roofs and ground above sea level.")] = None,
+    cells: Annotated[Files, Option(help="The cell table.")] = None,
+    antenna: Annotated[Files, Option(help="MSI file for every cell, or a folder of them.")] = None,
+    measurements: Annotated[Files, Option(help="Samples of RSRP to calibrate to.")] = None,
     longitude: Degrees = None,
     latitude: Degrees = None,
     x: Metres = None,
     y: Metres = None,
-    height: Height = None,
+    height: Annotated[Number, Option(help="Of that antenna, in metres above the ground.")] = None,
+    frequency: Annotated[Number, Option(help="In MHz. By default coverage.new_site's.")] = None,
+    power: Annotated[Number, Option(help="Of the reference signal, in dBm. Likewise.")] = None,
+    flat: Annotated[bool | None, Option("--flat", help="With no terrain: it is flat.")] = None,
+    unknown_building: Annotated[Number, Option(help="Metres to assume for one.")] = None,
+    fill_terrain: Annotated[Number, Option(help="Fill its holes from this many metres.")] = None,
+    inside_building: Annotated[Literal["stop", "roof"] | None, Option(help="For antennas.")] = None,
+    pixel: Annotated[Number, Option(help="In metres.")] = None,
+    reach: Annotated[Number, Option(help="Metres each way from a mast.")] = None,
+    path_loss: Literal["free_space", "uma", "umi", "rma"] | None = None,
+    diffraction: Literal["dominant_edge", "bullington", "none"] | None = None,
+    seed: Annotated[int | None, Option(min=0, help="By default that of params.yaml.")] = None,
+) -> None:
+    """The options of both commands."""
+
+
+def _with_shared_options(command: Command) -> Command:
+    """Typer reads a command's signature, where these take the place of its `**shared`."""
+    *own, _ = signature(command).parameters.values()
+    command.__signature__ = Signature([*signature(_shared).parameters.values(), *own])  # type: ignore[attr-defined]
+    return command
+
+
+@app.command("map")
+@_with_shared_options
+def map_(
+    *,
+    cell: Annotated[list[str] | None, Option(help="Draw only this cell or site.")] = None,
     azimuth: Annotated[Number, Option(help="Clockwise from north. None is all round.")] = None,
     tilt: Annotated[Number, Option(help="The beam's whole downtilt, in degrees.")] = None,
-    frequency: Frequency = None,
-    power: Power = None,
-    flat: Flat = None,
-    unknown_building: Unknown = None,
-    fill_terrain: Fill = None,
-    inside_building: Inside = None,
-    pixel: Pixel = None,
-    reach: Reach = None,
-    path_loss: PathLoss = None,
-    diffraction: Diffraction = None,
+    **shared: Any,
 ) -> None:
     """Write RSRP, best server, SINR, overlap and holes, for one antenna or a network.
 
     With no map given, it works on this workspace's data/raw.
     """
-    summary = _request(locals(), "cells").map(out, cell or [])
+    out = shared["out"]
+    summary = _request(locals() | shared, "cells").map(out, cell or [])
     _say_notes(summary)
     typer.echo(
         f"{summary['covered_share']:.1%} of {summary['area_km2']:.2f} km² is covered. "
@@ -101,12 +101,9 @@ def map_(
 
 
 @app.command()
+@_with_shared_options
 def plan(
-    out: Out,
-    terrain: Terrain = None,
-    buildings: Buildings = None,
-    surface: Surface = None,
-    cells: Cells = None,
+    *,
     candidates: Annotated[Files, Option(help="A table of sites that could be built.")] = None,
     new_sites: Annotated[int | None, Option(help="The most candidates to build.")] = None,
     sectors: Annotated[int | None, Option(help="The most cells on a new site.")] = None,
@@ -117,31 +114,15 @@ def plan(
     traffic: Annotated[Files, Option(help="GeoTIFF of traffic, to weight by.")] = None,
     places: Annotated[Files, Option(help="POI outlines, to weight by.")] = None,
     surrogate: Annotated[Path | None, Option(help="Screen candidates with this model.")] = None,
-    antenna: Antenna = None,
-    measurements: Measurements = None,
-    longitude: Degrees = None,
-    latitude: Degrees = None,
-    x: Metres = None,
-    y: Metres = None,
-    height: Height = None,
-    frequency: Frequency = None,
-    power: Power = None,
-    flat: Flat = None,
-    unknown_building: Unknown = None,
-    fill_terrain: Fill = None,
-    inside_building: Inside = None,
-    pixel: Pixel = None,
-    reach: Reach = None,
-    path_loss: PathLoss = None,
-    diffraction: Diffraction = None,
-    seed: Annotated[int, Option(min=0)] = 0,
+    **shared: Any,
 ) -> None:
     """Choose azimuths, tilts, powers and new sites. One antenna's position is a candidate.
 
     With no map given, it works on this workspace's data/raw.
     """
     weight = weight or ("traffic" if traffic else "poi" if places else None)
-    summary = _request(locals(), "candidates").plan(out, surrogate, seed, typer.echo)
+    out = shared["out"]
+    summary = _request(locals() | shared, "candidates").plan(out, surrogate, typer.echo)
     from ranflow.coverage.outputs import in_words
 
     _say_notes(summary)
@@ -153,7 +134,8 @@ def plan(
 
 
 def _say_notes(summary: Mapping[str, Any]) -> None:
-    for note in ["Simulated data"] * summary["simulated"] + summary["notes"]:
+    model = f"The field model is {summary['model']}"
+    for note in ["Simulated data"] * summary["simulated"] + [model, *summary["notes"]]:
         typer.echo(f"note: {note}.")
 
 
@@ -200,4 +182,5 @@ def _request(given: Mapping[str, Any], typed_as: str) -> "Request":
     inputs = replace(inputs, **chosen)
     if not len(inputs.cells) and not len(getattr(inputs, typed_as)):
         raise typer.BadParameter("give --cells, or one antenna's position and --height")
-    return Request(inputs, given["measurements"] or [], in_workspace)
+    seed = shared.seed if given["seed"] is None else given["seed"]
+    return Request(inputs, given["measurements"] or [], seed, in_workspace)

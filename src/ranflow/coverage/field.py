@@ -1,7 +1,7 @@
 """The field model: what a cell's signal is at each pixel around its mast."""
 
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ from rasterio.windows import Window
 from ranflow.arrays import Bools, Floats, Ints
 from ranflow.coverage.heights import HeightMap, Heights
 from ranflow.coverage.params import Propagation
+from ranflow.pipeline.fingerprints import digest
 from ranflow.radio.geometry import bearing_deg, depression_deg
 from ranflow.radio.path_loss import FORMULAS, free_space_loss_db
 from ranflow.radio.patterns import Pattern, steps
@@ -48,6 +49,13 @@ class Cell:
     tilt_deg: float
     site: str = ""
 
+    @cached_property
+    def fingerprint(self) -> str:
+        """Of all that decides its signal."""
+        settings = self.frequency_mhz, self.power_dbm, self.azimuth_deg, self.tilt_deg
+        numbers = np.array([*vars(self.mast).values(), *settings], float)
+        return digest(numbers.tobytes(), self.pattern.fingerprint)
+
 
 @dataclass(frozen=True)
 class Paths:
@@ -74,12 +82,12 @@ def trace(model: Propagation, tile: Heights, pixel_m: float, mast: Mast, where: 
     antenna_m = float(tile.terrain_m[reach, reach]) + mast.height_m
     receiver_m = tile.terrain_m + model.receiver_height_m
     surface_m, bullington = tile.terrain_m + tile.buildings_m, model.diffraction == "bullington"
-    edges = sweep_edges(surface_m, receiver_m, antenna_m, float(pixel_m), bullington)
+    edges = sweep_edges(surface_m, receiver_m, antenna_m, float(pixel_m), bullington, where)
     distance_m, bearing = (one[where] for one in _polar(reach, pixel_m))
     drop_m = antenna_m - receiver_m[where]
     depression = steps(depression_deg(distance_m, np.where(np.isnan(drop_m), 0, drop_m)))
     bearing, indoors = bearing - steps(mast.north_deg), tile.buildings_m[where] > 0
-    return Paths(mast, distance_m, drop_m, bearing, depression, edges[where], indoors)
+    return Paths(mast, distance_m, drop_m, bearing, depression, edges, indoors)
 
 
 def trace_points(

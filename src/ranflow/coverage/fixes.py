@@ -1,45 +1,24 @@
-"""For a POI that is graded low: whether an antenna change can help, and which."""
+"""The few antenna changes that help one place most."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ranflow.coverage.demand import Demand, Outcome, compared, outcomes
+from ranflow.coverage.demand import Demand
+from ranflow.coverage.links import links_of
 from ranflow.coverage.network import Network
-from ranflow.coverage.params import CoverageParams, Fix
+from ranflow.coverage.options import Options
+from ranflow.coverage.outcomes import Outcome, compared, outcomes
+from ranflow.coverage.params import CoverageParams
 from ranflow.coverage.planning import changes_between
-from ranflow.coverage.problem import Options, Problem, links_of
+from ranflow.coverage.problem import Problem
 from ranflow.coverage.search import Planner
 from ranflow.readers.grids import around
 
-NOTABLE_SIGMA, OVERLOADED_SIGMA = -1.0, -2.0
 MOVABLE_CELLS = 6
 POINTS_THERE, POINTS_ELSEWHERE = 1000, 8000
 HECTARE_M2 = 10_000
-ADVICE = {
-    "outage": "No antenna change will help: a cell is silent. Restore it.",
-    "load": "No antenna change will help: its cells are overloaded. Add capacity.",
-    "other": "No antenna change is proposed: neither coverage nor load explains its grade.",
-    "unknown": "No antenna change is proposed: it has no coverage KPI to judge by.",
-}
-
-
-def cause_of(graded: Mapping[str, Any], settings: Fix) -> str:
-    """`coverage`, or a key of `ADVICE`, from a POI's row of standardised KPIs."""
-    coverage, load = (
-        pd.Series([graded.get(f"z.{name}") for name in names], dtype=float).min()
-        for names in (settings.coverage_kpis, settings.load_kpis)
-    )
-    if graded["silent_cells"]:
-        return "outage"
-    missed = {target.partition(" ")[0] for target in graded["missed_targets"].split("; ")}
-    overloaded = load <= OVERLOADED_SIGMA or missed & set(settings.load_kpis)
-    if overloaded and not coverage < min(load, NOTABLE_SIGMA):
-        return "load"
-    return "unknown" if np.isnan(coverage) else "coverage" if coverage <= NOTABLE_SIGMA else "other"
 
 
 @dataclass(frozen=True)
@@ -68,7 +47,7 @@ def propose(network: Network, place: Demand, params: CoverageParams, seed: int =
     others = replace(others, weights=others.weights * settings.elsewhere_weight / len(place))
     ceiling = np.append(np.ones(len(there)), np.nan_to_num(Outcome.of(network, others).served))
     near = network.reaching(window)
-    local = replace(network, cells=[network.cells[number] for number in near])
+    local = network.only(near)
     options = [
         Options.within(cell, params.limits) if number in movable else Options.fixed(cell)
         for number, cell in zip(near, local.cells, strict=True)
@@ -100,7 +79,7 @@ def _strongest(network: Network, place: Demand, params: CoverageParams) -> list[
     near = network.reaching(around(place.row, place.column))
     if not len(near):
         return []
-    local = replace(network, cells=[network.cells[number] for number in near])
+    local = network.only(near)
     loudness = {}
     for number, cell, links in zip(near, local.cells, links_of(local, place)[0], strict=True):
         azimuths, tilts, powers = Options.within(cell, params.limits).values

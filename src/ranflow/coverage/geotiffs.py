@@ -4,6 +4,7 @@ from collections import Counter
 from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,11 +12,12 @@ import rasterio
 from rasterio.windows import Window
 
 from ranflow.arrays import Arrays
+from ranflow.coverage.field_model import model_id
 from ranflow.coverage.network import UNKNOWN, Layers, Network
 from ranflow.coverage.params import Service
 from ranflow.pipeline.files import replacing
 from ranflow.pipeline.frames import write_csv
-from ranflow.readers.grids import Bounds, blocks, part
+from ranflow.readers.grids import Bounds, part
 
 NO_VALUE = 255
 OVERVIEW_SIDE = 1000
@@ -27,8 +29,17 @@ FILES = {
     "overlap": ("uint8", NO_VALUE, "Covering cells near the best server's level"),
     "holes": ("uint8", NO_VALUE, "Hole (1) or covered (0)"),
 }
+# Tiles that no cell reaches are never written, so towns far apart make a small file.
+PACKING = {
+    "tiled": True,
+    "sparse_ok": True,
+    "compress": "deflate",
+    "zlevel": 1,
+    "bigtiff": "if_safer",
+}
 # Three rivals of the server's are what planners call pilot pollution.
 CROWDED = 4
+TALLIES = ("known", "unknown", "covered", "good_sinr", "crowded")
 
 
 @dataclass(frozen=True)
@@ -55,21 +66,22 @@ def write_geotiffs(network: Network, window: Window, folder: Path) -> Written:
     grid, service = network.heights.grid, network.service
     every = -(-max(window.width, window.height) // OVERVIEW_SIDE)
     shape = -(-window.height // every), -(-window.width // every)
-    overview = {name: np.zeros(shape, kind) for name, (kind, _, _) in FILES.items()}
-    counts, won = Counter[str](), np.zeros(len(network.cells), int)
+    overview = {name: np.full(shape, nodata, kind) for name, (kind, nodata, _) in FILES.items()}
+    counts, won = Counter(dict.fromkeys(TALLIES, 0)), np.zeros(len(network.cells), int)
+    tags = {"model": model_id(network.model)}
+    tags |= {"simulated": "true"} if network.heights.simulated else {}
     with ExitStack() as stack:
         stack.enter_context(rasterio.Env(GDAL_CACHEMAX=2**29))
         files = {}
         for name, (kind, nodata, meaning) in FILES.items():
             draft = stack.enter_context(replacing(folder / f"{name}.tif"))
             layout = window.width, window.height, 1, grid.crs, grid.transform(window), kind, nodata
-            packing = {"tiled": True, "compress": "deflate", "zlevel": 1, "bigtiff": "if_safer"}
             file = files[name] = stack.enter_context(
-                rasterio.open(draft, "w", "GTiff", *layout, **packing)
+                rasterio.open(draft, "w", "GTiff", *layout, **PACKING)
             )
             file.set_band_description(1, meaning)
-            file.update_tags(**{"simulated": "true"} if network.heights.simulated else {})
-        for block in blocks(window):
+            file.update_tags(**tags)
+        for block in network.blocks(window):
             piece = block.intersection(window)
             layers, here = network.layers(piece), part(piece, window)
             thinned = tuple(slice(-(-one.start // every), -(-one.stop // every)) for one in here)
@@ -81,23 +93,28 @@ def write_geotiffs(network: Network, window: Window, folder: Path) -> Written:
                 overview[name][thinned] = values[kept]
             covered = layers.rsrp_dbm >= service.covered_dbm
             won += np.bincount(layers.server[covered], minlength=len(won))
-            tallies = {
-                "known": layers.server >= 0,
-                "unknown": layers.server == UNKNOWN,
-                "covered": covered,
-                "good_sinr": layers.sinr_db >= service.least_sinr_db,
-                "crowded": layers.overlap >= CROWDED,
-            }
-            counts.update({name: np.count_nonzero(one) for name, one in tallies.items()})
+            good_sinr = layers.sinr_db >= service.least_sinr_db
+            known, unknown = layers.server >= 0, layers.server == UNKNOWN
+            tallies = known, unknown, covered, good_sinr, layers.overlap >= CROWDED
+            counts.update(dict(zip(TALLIES, map(np.count_nonzero, tallies), strict=True)))
     write_csv(
         folder / "servers.csv", cell_table(network).assign(covered_km2=won * grid.pixel_m**2 / 1e6)
     )
+    return Written(overview, grid.bounds(window), _shares(counts, grid.pixel_m))
+
+
+def _shares(counts: dict[str, int], pixel_m: float) -> dict[str, float]:
     known, unknown = counts.pop("known"), counts.pop("unknown")
-    shares = {f"{name}_share": count / known if known else np.nan for name, count in counts.items()}
-    shares["unknown_share"] = unknown / max(known + unknown, 1)
-    return Written(
-        overview, grid.bounds(window), {"area_km2": known * grid.pixel_m**2 / 1e6} | shares
-    )
+    return {
+        "area_km2": known * pixel_m**2 / 1e6,
+        **{f"{name}_share": count / known if known else np.nan for name, count in counts.items()},
+        "unknown_share": unknown / max(known + unknown, 1),
+    }
+
+
+def labels_of(network: Network) -> dict[str, Any]:
+    """What every table and summary says of where its figures come from."""
+    return {"simulated": network.heights.simulated, "model": model_id(network.model)}
 
 
 def cell_table(network: Network) -> pd.DataFrame:
@@ -109,5 +126,5 @@ def cell_table(network: Network) -> pd.DataFrame:
     )
     table.insert(0, "number", table.index + 1)
     heights_m = [cell.mast.height_m for cell in network.cells]
-    extra = {"x_m": x_m, "y_m": y_m, "height_m": heights_m, "simulated": network.heights.simulated}
+    extra = {"x_m": x_m, "y_m": y_m, "height_m": heights_m, **labels_of(network)}
     return table.rename(columns={"name": "cell"}).assign(**extra)

@@ -1,34 +1,40 @@
 """The user's map files, on whatever grids, as one `HeightMap`."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, fields, replace
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 import numpy as np
+import shapely
 from rasterio.fill import fillnodata
-from rasterio.windows import Window, union
+from rasterio.windows import Window
 
 from ranflow.arrays import Floats
-from ranflow.coverage.heights import HeightMap, Heights
+from ranflow.coverage.heights import HeightMap, Heights, outline_of, window_over
 from ranflow.coverage.params import Maps
 from ranflow.errors import InputError
 from ranflow.pipeline.raw import all_simulated
+from ranflow.pipeline.workers import Once
 from ranflow.readers.footprints import Footprints
 from ranflow.readers.grids import Grid, overlap, part, widened
 from ranflow.readers.layers import is_layer_file
 from ranflow.readers.measurements import RASTER_SUFFIXES
 from ranflow.readers.options import InputOptions
-from ranflow.readers.raster_windows import HEIGHT_LIMITS_M, Raster
-from ranflow.readers.rasters import layer_of
+from ranflow.readers.rasters import LIMITS, Raster, layer_of
 
-MOST_PIXELS = 20_000**2
+MOST_PIXELS = 10**9
+# Any wider, and one projection's metres are no longer true to 1%.
+WIDEST_M = 1_500_000
 # A surface model and its terrain differ by this much on open ground.
 LEAST_BUILDING_M = 2.0
 SAMPLED_SIDE = 400
 ROLES = {"ground_m": "terrain", "building_m": "buildings", "clutter": ""}
 
 Layer = Raster | Footprints
+Placed = tuple[Layer, Window]
+"""A layer, with the part of the grid that it spans."""
 
 
 @dataclass(frozen=True)
@@ -58,32 +64,23 @@ def _role(path: Path) -> str:
 def open_map(files: MapFiles, options: Maps, declared: InputOptions | None = None) -> HeightMap:
     _check_layers(files, options)
     terrain = [Raster.open(path) for path in files.terrain]
-    above: list[Layer] = [
-        Footprints.open(path, options.storey_m, declared or InputOptions())
-        if is_layer_file(path)
-        else Raster.open(path)
-        for path in [*files.buildings, *files.surface]
-    ]
-    simulated = all_simulated({str(one.path): one.simulated for one in [*terrain, *above]})
-    grid, notes = _shared_grid(terrain, above, options.pixel_m), list[str]()
-    for number, layer in enumerate(above):
-        if isinstance(layer, Footprints):
-            above[number] = _with_every_height(layer, options, notes).on(grid)
-            if layer.undrawn:
-                notes.append(f"In {layer.path.name}, {layer.undrawn:,} features have no area")
-        elif layer.nodata == 0 and files.buildings:
-            above[number] = replace(layer, nodata=np.nan)
-            notes.append(f"{layer.path.name} marks 0 as no data; that is taken as open ground")
-    source = _Source(grid, terrain, above, bool(files.surface), options)
-    _check_heights(source)
-    return HeightMap(grid, source, simulated, notes + _assumed(source))
+    opened = Once(partial(_opened, [*files.buildings, *files.surface], options, declared))
+    simulated = all_simulated({str(one.path): one.simulated for one in [*terrain, *opened()]})
+    grid, extent = _shared_grid(terrain, opened(), options.pixel_m)
+    notes = [note for layer in opened() for note in _notes_on(layer, files, options)]
+    # Footprints are too many to send with every job, so a worker reads them for itself.
+    above = Once(lambda: _placed([_readied(one, files, options, grid) for one in opened()], grid))
+    source = _Source(grid, _placed(terrain, grid), above, bool(files.surface), options)
+    heights = HeightMap(grid, source, extent, simulated, notes + _assumed(source, extent))
+    _check_heights(source, heights.largest_part)
+    return heights
 
 
 @dataclass(frozen=True)
 class _Source:
     grid: Grid
-    terrain: Sequence[Raster]
-    above: Sequence[Layer]
+    terrain: Sequence[Placed]
+    above: Callable[[], Sequence[Placed]]
     is_surface: bool
     options: Maps
 
@@ -103,17 +100,42 @@ class _Source:
         if margin:
             known = ~np.isnan(terrain_m)
             terrain_m = fillnodata(terrain_m, known, margin)[part(window, wide)]
-        return terrain_m, self._mosaic(self.above, window) - (terrain_m if self.is_surface else 0)
+        return terrain_m, self._mosaic(self.above(), window) - (terrain_m if self.is_surface else 0)
 
-    def _mosaic(self, layers: Sequence[Layer], window: Window, *, smooth: bool = False) -> Floats:
+    def _mosaic(self, layers: Sequence[Placed], window: Window, *, smooth: bool = False) -> Floats:
         values = np.full((window.height, window.width), np.nan if layers else 0, np.float32)
-        for one in layers:
+        for one, span in layers:
             if isinstance(one, Footprints):
                 values = np.fmax(values, one.read(self.grid, window))
-            elif overlap(widened(self.grid.window_of(one.bounds, one.crs), 1), window):
+            elif overlap(widened(span, 1), window):
                 values = np.fmax(values, one.read(self.grid, window, smooth=smooth))
-        low_m, high_m = HEIGHT_LIMITS_M
+        low_m, high_m = LIMITS["ground_m"]
         return np.where((values < low_m) | (values > high_m), np.float32("nan"), values)
+
+
+def _opened(paths: Sequence[Path], options: Maps, declared: InputOptions | None) -> list[Layer]:
+    return [
+        Footprints.open(path, options.storey_m, declared or InputOptions())
+        if is_layer_file(path)
+        else Raster.open(path)
+        for path in paths
+    ]
+
+
+def _readied(layer: Layer, files: MapFiles, options: Maps, grid: Grid) -> Layer:
+    """With what `_notes_on` says is assumed."""
+    if isinstance(layer, Footprints):
+        height_m = np.nan_to_num(layer.height_m, nan=options.unknown_building_m or 0)
+        return replace(layer, height_m=height_m).on(grid)
+    return replace(layer, nodata=np.nan) if layer.nodata == 0 and files.buildings else layer
+
+
+def _placed(layers: Sequence[Layer], grid: Grid) -> list[Placed]:
+    return [(one, grid.window_of(one.bounds, one.crs)) for one in layers]
+
+
+def _extent(layers: Sequence[Placed]) -> shapely.Geometry:
+    return shapely.union_all([outline_of(span) for _, span in layers])
 
 
 def _check_layers(files: MapFiles, options: Maps) -> None:
@@ -133,8 +155,10 @@ def _check_layers(files: MapFiles, options: Maps) -> None:
         )
 
 
-def _shared_grid(terrain: Sequence[Layer], above: Sequence[Layer], pixel_m: float) -> Grid:
-    """Where both layers have values. Footprints do not show how far their survey went."""
+def _shared_grid(
+    terrain: Sequence[Layer], above: Sequence[Layer], pixel_m: float
+) -> tuple[Grid, shapely.Geometry]:
+    """And where on it both layers have values. Footprints do not show how far their survey went."""
     first, *others = [*terrain, *above]
     for other in others:
         if (first.crs is None) != (other.crs is None):
@@ -142,49 +166,57 @@ def _shared_grid(terrain: Sequence[Layer], above: Sequence[Layer], pixel_m: floa
             cause = f"it has no coordinate system, but {placed.path} has one"
             raise InputError(without.path, cause, "Assign it, as with `gdal_edit -a_srs`.")
     grid = Grid.over(first.bounds, first.crs, pixel_m)
-    ground, built = (
-        union(*(grid.window_of(one.bounds, one.crs) for one in layers))
-        for layers in (terrain or above, above or terrain)
-    )
-    if not (shared := overlap(ground, built)):
+    ground, built = (_extent(_placed(one, grid)) for one in (terrain or above, above or terrain))
+    if not (shared := (ground & built).buffer(0)).area:
         raise InputError(
             above[0].path,
             f"it does not overlap {first.path}",
             "Check that they are of one place, and that each has its true coordinate system.",
         )
-    grid = grid.cropped(ground if any(isinstance(one, Footprints) for one in above) else shared)
-    if grid.rows * grid.columns > MOST_PIXELS:
+    extent = ground if any(isinstance(one, Footprints) for one in above) else shared
+    grid = grid.cropped(window_over(extent))
+    if extent.area > MOST_PIXELS:
         raise InputError(
             first.path,
-            f"the map would be {grid.rows:,} × {grid.columns:,} pixels, over {MOST_PIXELS:,}",
+            f"the map would have {extent.area:,.0f} pixels, over {MOST_PIXELS:,}",
             "Crop it, or use larger pixels: coverage.maps.pixel_m, or --pixel.",
         )
-    return grid
+    if (width_m := max(grid.rows, grid.columns) * pixel_m) > WIDEST_M:
+        cause = f"the map would be {width_m / 1000:,.0f} km across, over {WIDEST_M // 1000:,} km"
+        raise InputError(first.path, cause, "Use a workspace for each region.")
+    return grid, shapely.transform(extent, lambda corners: corners - extent.bounds[:2])
 
 
-def _with_every_height(footprints: Footprints, options: Maps, notes: list[str]) -> Footprints:
-    unknown = np.isnan(footprints.height_m)
-    if not unknown.any():
-        return footprints
+def _notes_on(layer: Layer, files: MapFiles, options: Maps) -> list[str]:
+    """Stops at footprints of unknown height, unless `options` say what to assume."""
+    name = layer.path.name
+    if isinstance(layer, Raster):
+        note = f"{name} marks 0 as no data; that is taken as open ground"
+        return [note] if layer.nodata == 0 and files.buildings else []
+    unknown = np.isnan(layer.height_m)
     lacking = f"{unknown.sum():,} of {len(unknown):,} buildings have no height and no storeys"
-    if (assumed_m := options.unknown_building_m) is None:
-        known_m = footprints.height_m[~unknown]
+    if unknown.any() and options.unknown_building_m is None:
+        known_m = layer.height_m[~unknown]
         hint = f" The median of the others is {np.median(known_m):.0f} m." if len(known_m) else ""
         fix = "Say what to assume: coverage.maps.unknown_building_m, or --unknown-building."
-        raise InputError(footprints.path, lacking, fix + hint)
-    notes.append(f"In {footprints.path.name}, {lacking}")
-    return replace(footprints, height_m=np.where(unknown, assumed_m, footprints.height_m))
+        raise InputError(layer.path, lacking, fix + hint)
+    counts = {lacking: unknown.sum(), f"{layer.undrawn:,} features have no area": layer.undrawn}
+    return [f"In {name}, {note}" for note, count in counts.items() if count]
 
 
-def _check_heights(source: _Source) -> None:
-    """On a coarse view of the whole map, that each layer is what it is said to be."""
-    if not source.above or isinstance(layer := source.above[0], Footprints):
+def _check_heights(source: _Source, window: Window) -> None:
+    """On a coarse view of this window, that each layer is what it is said to be."""
+    if not source.above() or isinstance(layer := source.above()[0][0], Footprints):
         return
-    grid = source.grid
+    grid = source.grid.cropped(window)
     pixel_m = grid.pixel_m * max(1, max(grid.rows, grid.columns) / SAMPLED_SIDE)
-    coarse = Grid.over(grid.bounds(grid.whole), None, pixel_m)
-    coarse = replace(coarse, crs=grid.crs)
-    _, above_m = replace(source, grid=coarse).layers(coarse.whole)
+    coarse = replace(Grid.over(grid.bounds(grid.whole), None, pixel_m), crs=grid.crs)
+    terrain, above = (
+        _placed([one for one, _ in layers], coarse) for layers in (source.terrain, source.above())
+    )
+    _, above_m = replace(source, grid=coarse, terrain=terrain, above=lambda: above).layers(
+        coarse.whole
+    )
     known_m = above_m[~np.isnan(above_m)]
     if source.is_surface and np.sum(known_m < -LEAST_BUILDING_M) > len(known_m) / 4:
         cause = "much of this surface lies under the terrain"
@@ -202,11 +234,11 @@ def _check_heights(source: _Source) -> None:
         )
 
 
-def _assumed(source: _Source) -> list[str]:
-    options, grid = source.options, source.grid
+def _assumed(source: _Source, extent: shapely.Geometry) -> list[str]:
+    options = source.options
     notes = {
         "The ground is taken to be flat": not source.terrain,
-        "There is no buildings layer, so only the terrain blocks the signal": not source.above,
+        "There is no buildings layer, so only the terrain blocks the signal": not source.above(),
         f"Buildings of unknown height are taken to be {options.unknown_building_m} m high": (
             options.unknown_building_m is not None
         ),
@@ -214,12 +246,8 @@ def _assumed(source: _Source) -> list[str]:
             options.fill_terrain_m > 0
         ),
     }
-    if spans := [
-        grid.window_of(o.bounds, o.crs) for o in source.above if isinstance(o, Footprints)
-    ]:
-        span = union(*spans).intersection(grid.whole)
-        share = span.width * span.height / (grid.rows * grid.columns)
-        notes[f"The footprints span {share:.0%} of the map; the rest is taken as open"] = (
-            share < 0.9
-        )
+    if footprints := [one for one in source.above() if isinstance(one[0], Footprints)]:
+        share = (_extent(footprints) & extent).area / extent.area
+        note = f"The footprints span {share:.0%} of the map; the rest is taken as open"
+        notes[note] = share < 0.9
     return [note for note, holds in notes.items() if holds]

@@ -2,18 +2,20 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property, lru_cache, partial
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from rasterio.windows import Window, union
 
-from ranflow.arrays import Floats, Ints
+from ranflow.arrays import Bools, Floats, Ints
 from ranflow.coverage.field import Cell, Mast, loss_db, reach_pixels, rsrp_dbm, trace
-from ranflow.coverage.heights import HeightMap
+from ranflow.coverage.heights import HeightMap, outline_of
 from ranflow.coverage.params import Propagation, Service
-from ranflow.readers.grids import BLOCK, around, blocks, overlap, part, widened, within
+from ranflow.readers.grids import BLOCK, around, blocks, by_block, overlap, part, widened, within
+from ranflow.readers.identity import id_keys
 
 MOST_OVERLAP = 4
 BLOCKS_HELD = 16
@@ -22,7 +24,7 @@ UNKNOWN, OUT_OF_REACH = -1, -2
 
 @dataclass(frozen=True)
 class Layers:
-    """Where `server` is `UNKNOWN` or `OUT_OF_REACH`, levels are NaN."""
+    """Where `server` is `UNKNOWN` or `OUT_OF_REACH`, levels are NaN. Off the map is the latter."""
 
     rsrp_dbm: Floats
     server: Ints
@@ -82,6 +84,7 @@ def cover(network: "Network", window: Window) -> Layers:
         layers.fill(wins, Layers(best_dbm, servers(carrier), sinr_db, rivals.sum(axis=0)), wins)
         unknown |= np.isnan(best_dbm)
     layers.fill(unknown, replace(Layers.blank(1), server=np.array([UNKNOWN])), 0)
+    layers.fill(~network.heights.mask(window), Layers.blank(1), 0)
     return layers
 
 
@@ -113,6 +116,13 @@ class Network:
     cover: Callable[["Network", Window], Layers] = cover
     """A stage puts its cache around this."""
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A job takes it without the blocks that it holds."""
+        return type(self), tuple(getattr(self, one.name) for one in fields(self))
+
+    def only(self, numbers: Iterable[int]) -> Self:
+        return replace(self, cells=[self.cells[number] for number in numbers])
+
     @property
     def reach(self) -> int:
         return reach_pixels(self.model, self.heights)
@@ -131,6 +141,24 @@ class Network:
     def reaching(self, window: Window) -> Ints:
         return np.flatnonzero(within(widened(window, self.reach), *self.masts))
 
+    def blocks(self, window: Window | None = None) -> list[Window]:
+        """The map's blocks that any cell reaches, in reading order, of those in a window."""
+        whole, reached = self.heights.grid.whole, set[Window]()
+        for mast in {cell.mast for cell in self.cells}:
+            reached.update(blocks(mast.window(self.reach)))
+        return [
+            block.intersection(whole)
+            for block in sorted(reached, key=Window.toranges)
+            if overlap(block, window or whole) and (self.heights.extent & outline_of(block)).area
+        ]
+
+    def reached(self, window: Window) -> Bools:
+        """Which of a window's pixels are on the map and within reach of a cell."""
+        reached = np.zeros((window.height, window.width), bool)
+        for mast in {self.cells[number].mast for number in self.reaching(window)}:
+            reached[part(mast.window(self.reach).intersection(window), window)] = True
+        return reached & self.heights.mask(window)
+
     def layers(self, window: Window | None = None) -> Layers:
         """All in memory at once: 13 bytes a pixel. By default, over `self.window`."""
         window = window or self.window
@@ -144,20 +172,23 @@ class Network:
     def at(self, row: Ints, column: Ints) -> Layers:
         """At these pixels of the map."""
         layers = Layers.blank(len(row))
-        for block in blocks(around(row, column)):
-            if (here := within(block, row, column)).any():
-                there = row[here] - block.row_off, column[here] - block.col_off
-                layers.fill(here, self._block(block), there)
+        for block, here in by_block(row, column):
+            there = row[here] - block.row_off, column[here] - block.col_off
+            layers.fill(here, self._block(block), there)
         return layers
 
     @cached_property
     def _block(self) -> Callable[[Window], Layers]:
         @lru_cache(BLOCKS_HELD)
         def layers(block: Window) -> Layers:
-            numbers = self.reaching(block)
-            near = replace(self, cells=[self.cells[number] for number in numbers])
-            found = self.cover(near, block.intersection(self.heights.grid.whole))
+            numbers = self.reaching(block := block.intersection(self.heights.grid.whole))
+            found = self.cover(self.only(numbers), block)
             renumbered = np.array([*numbers, OUT_OF_REACH, UNKNOWN], np.int32)
             return replace(found, server=renumbered[found.server])
 
         return layers
+
+
+def cell_keys(cells: Iterable[Cell]) -> pd.Index:
+    """Their `id_keys`, by which other files' spellings find them."""
+    return pd.Index(id_keys(pd.Series([cell.name for cell in cells], dtype="str")))

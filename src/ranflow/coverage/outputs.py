@@ -10,7 +10,8 @@ from rasterio.windows import Window
 
 from ranflow.arrays import Floats
 from ranflow.coverage import paths
-from ranflow.coverage.geotiffs import FILES, write_geotiffs
+from ranflow.coverage.field_model import model_id
+from ranflow.coverage.geotiffs import FILES, labels_of, write_geotiffs
 from ranflow.coverage.network import Network
 from ranflow.coverage.pictures import map_chart, png
 from ranflow.coverage.planning import Plan
@@ -29,7 +30,7 @@ def write_maps(network: Network, folder: Path) -> dict[str, Any]:
     shares, service = written.shares, network.service
     notes = [*network.notes, *_unknown(shares["unknown_share"], "the area")]
     captions = {
-        "rsrp": ". ".join(notes) + ".",
+        "rsrp": _caption(network, notes),
         "best_server": "servers.csv is the key to the GeoTIFF's numbers.",
         "sinr": f"{shares['good_sinr_share']:.1%} has {service.least_sinr_db:g} dB or more, with "
         f"the other cells {service.load:.0%} loaded.",
@@ -40,20 +41,20 @@ def write_maps(network: Network, folder: Path) -> dict[str, Any]:
         write_bytes(folder / f"{name}.png", png(name, written.overview[name], simulated=simulated))
     charts = [map_chart(name, written, network, caption=captions[name]) for name in FILES]
     write_page(folder / paths.PAGE, "Coverage maps", charts, network)
-    summary = {"simulated": simulated, "cells": len(network.cells), **shares, "notes": notes}
+    summary = {**labels_of(network), "cells": len(network.cells), **shares, "notes": notes}
     write_json(folder / paths.SUMMARY, summary)
     return summary
 
 
 def write_plan(before: Network, plan: Plan, window: Window, folder: Path) -> dict[str, Any]:
-    simulated = before.heights.simulated
+    labels = labels_of(before)
     notes = [*before.notes, *_unknown(plan.summary["unknown_share"], "the demand")]
-    write_csv(folder / "changes.csv", plan.changes.assign(simulated=simulated))
-    write_csv(folder / "screening.csv", plan.aims.assign(simulated=simulated))
+    write_csv(folder / "changes.csv", plan.changes.assign(**labels))
+    write_csv(folder / "screening.csv", plan.aims.assign(**labels))
     caption = f"{in_words(plan.summary)}. Changed antennas are red."
     charts = compare(before, plan.after, window, folder, list(plan.changes["cell"]), caption)
     write_page(folder / paths.PAGE, "Coverage plan", charts, before)
-    summary = {"simulated": simulated, **plan.summary, "notes": notes}
+    summary = {**labels, **plan.summary, "notes": notes}
     summary["changes"] = _in_brief(plan.changes)
     write_json(folder / paths.SUMMARY, summary)
     return summary
@@ -69,6 +70,10 @@ def _in_brief(changes: pd.DataFrame) -> list[tuple[str, str, float]]:
         words, gain = rows[["change", "gain"]].iloc[0]
         brief.append((name, f"build: {'; '.join(aims)}" if words == "build" else words, gain))
     return brief
+
+
+def _caption(network: Network, notes: Sequence[str]) -> str:
+    return ". ".join([f"Field model {model_id(network.model)}", *notes]) + "."
 
 
 def _unknown(share: float, of: str) -> list[str]:
@@ -90,7 +95,7 @@ def compare(
     """Writes the GeoTIFFs of both, and returns charts of them side by side."""
     sides = {"before": before, "after": after}
     written = {side: write_geotiffs(one, window, folder / side) for side, one in sides.items()}
-    captions = {("rsrp", "before"): ". ".join(before.notes) + ".", ("rsrp", "after"): caption}
+    captions = {("rsrp", "before"): _caption(before, before.notes), ("rsrp", "after"): caption}
     charts = [
         map_chart(
             name,

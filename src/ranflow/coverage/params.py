@@ -1,6 +1,6 @@
 """The `coverage` section of `params.yaml`. docs/coverage.md says what each key means."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -65,7 +65,10 @@ class Service(Section):
 
 class Calibration(Section):
     use: bool = True
-    window: Window = Window(periods=2)
+
+
+class Validation(Section):
+    max_set_aside_share: float = Field(0.05, ge=0, le=1)
 
 
 class Surrogate(Section):
@@ -123,12 +126,23 @@ class CoverageParams(Section):
     antennas: Antennas = Antennas()
     propagation: Propagation = Propagation()
     service: Service = Service()
+    training_window: Window = Window()
     calibration: Calibration = Calibration()
+    validation: Validation = Validation()
     surrogate: Surrogate = Surrogate()
     new_site: NewSite = NewSite()
     limits: Limits = Limits()
     plan: Plan = Plan()
     fix: Fix = Fix()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_format_1(cls, keys: Any) -> Any:
+        """There `training_window` is `calibration.window`."""
+        match keys:
+            case {"calibration": {"window": window, **calibration}, **others}:
+                return {"training_window": window, "calibration": calibration, **others}
+        return keys
 
     @model_validator(mode="after")
     def _fits_the_pixels(self) -> Self:

@@ -5,14 +5,23 @@ from pathlib import Path
 VALIDATED = Path("data/validated/coverage")
 # The same while the track has any data, so that the surrogate is trained once, when data arrives.
 PRESENT = VALIDATED / "present.json"
-NETWORK_INDEX = VALIDATED / "network.json"
-SAMPLES = VALIDATED / "samples.parquet"
+VALIDATED_INDEX = VALIDATED / "index.json"
+PERIOD_SAMPLES = VALIDATED / "periods"
+NETWORK_INDEX = VALIDATED / "network/index.json"
+CELLS = VALIDATED / "network/cells.parquet"
+TRAINING_SAMPLES = VALIDATED / "training/samples.parquet"
+TRAINING_INDEX = VALIDATED / "training/index.json"
 TILES = Path("data/features/coverage/tiles")
 
 FIELD_MODEL = Path("models/coverage/field")
 SURROGATE = Path("models/coverage/surrogate")
+PREDICTED = Path("data/predicted/coverage")
 
 REPORTS = Path("reports/coverage")
+VALIDATION_METRICS = REPORTS / "validation.json"
+SET_ASIDE = REPORTS / "set_aside.csv"
+EXPECTATIONS = REPORTS / "expectations.csv"
+DRIFT = REPORTS / "drift"
 MAPS = REPORTS / "maps"
 PLAN = REPORTS / "plan"
 FIXES = REPORTS / "fixes"

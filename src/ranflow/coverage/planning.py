@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from rasterio.windows import Window
 
-from ranflow.coverage.demand import Demand, compared, outcomes
+from ranflow.coverage.demand import Demand
 from ranflow.coverage.field import Cell
 from ranflow.coverage.network import Network
+from ranflow.coverage.options import OFF, Options
+from ranflow.coverage.outcomes import compared, outcomes
 from ranflow.coverage.params import CoverageParams, Limits
-from ranflow.coverage.problem import OFF, Options, Problem
+from ranflow.coverage.problem import Problem
 from ranflow.coverage.screening import screen, shortlist
 from ranflow.coverage.search import Planner
 from ranflow.coverage.surrogate import Surrogate
@@ -88,8 +89,9 @@ def plan(
     return Plan(after, changes.sort_values("gain", ascending=False, kind="stable"), aims, summary)
 
 
-def planned_window(network: Network, sites: Sequence[Cell]) -> Window:
-    return replace(network, cells=[*network.cells, *sites]).window
+def with_sites(network: Network, sites: Sequence[Cell]) -> Network:
+    """Its reach is the ground that a plan is about."""
+    return replace(network, cells=[*network.cells, *sites])
 
 
 def check_locked(network: Network, limits: Limits) -> None:

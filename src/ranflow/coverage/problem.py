@@ -6,100 +6,17 @@ Path loss is worked out once. Scoring the options of a few cells then takes only
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cache, partial
 from typing import Any, Self
 
 import numpy as np
-from numba import njit
 
 from ranflow.arrays import Floats, Ints
-from ranflow.coverage.demand import Demand, served_chance
-from ranflow.coverage.field import Cell, felt_pattern, loss_db, trace_points
-from ranflow.coverage.network import Network, by_mast, linear
-from ranflow.coverage.params import Limits
-from ranflow.learn.fast_math import FAST_MATH
-
-OFF = -np.inf
-NEW_SITE_TURN_DEG = 15
-# A link this far under the noise even in the beam's centre is dropped.
-FAINT_DB = 6.0
-CHUNK = 1024
-
-
-@dataclass(frozen=True)
-class Options:
-    """For one cell, each knob's values in order, and which of them it has now."""
-
-    values: tuple[Floats, Floats, Floats]
-    standing: tuple[int, ...]
-    new_site: str | None = None
-
-    @classmethod
-    def fixed(cls, cell: Cell) -> Self:
-        return cls._with(cell, [], [], [])
-
-    @classmethod
-    def within(cls, cell: Cell, limits: Limits) -> Self:
-        """What it has now is always allowed, even outside the limits."""
-        if {cell.name, cell.site} & set(limits.locked):
-            return cls.fixed(cell)
-        turn_deg = limits.turn_deg if np.ptp(cell.pattern.horizontal_db) else 0
-        azimuths = _steps(cell.azimuth_deg, (-turn_deg, min(turn_deg, 179)), limits.turn_step_deg)
-        powers = _steps(cell.power_dbm, limits.power_change_db, limits.power_step_db)
-        return cls._with(cell, azimuths, allowed_tilts(limits), powers)
-
-    @classmethod
-    def of_new(cls, cell: Cell, limits: Limits) -> Self:
-        """It stands switched off."""
-        azimuths, powers = np.arange(0.0, 360, NEW_SITE_TURN_DEG), np.array([OFF, cell.power_dbm])
-        return cls((azimuths, allowed_tilts(limits), powers), (0, 0, 0), cell.site)
-
-    @classmethod
-    def _with(cls, cell: Cell, *others: Floats | list[float]) -> Self:
-        now = (cell.azimuth_deg, cell.tilt_deg, cell.power_dbm)
-        azimuths, tilts, powers = values = [
-            np.union1d(*pair) for pair in zip(others, now, strict=True)
-        ]
-        return cls((azimuths, tilts, powers), tuple(map(int, map(np.searchsorted, values, now))))
-
-
-def _steps(middle: float, ends: tuple[float, float], step: float) -> Floats:
-    return middle + step * np.arange(np.ceil(ends[0] / step), np.floor(ends[1] / step) + 1)
-
-
-def allowed_tilts(limits: Limits) -> Floats:
-    return np.arange(limits.tilt_deg[0], limits.tilt_deg[1] + 1e-9, limits.tilt_step_deg)
-
-
-@dataclass(frozen=True)
-class Links:
-    """From one cell to the points that it can reach."""
-
-    point: Ints
-    gain: Floats
-    """RSRP in the beam's centre at 0 dBm, as a multiple of the covered level."""
-    bearing: Ints
-    depression: Ints
-
-
-def links_of(network: Network, demand: Demand) -> tuple[list[Links], Floats]:
-    """Each cell's links, and the demand's weights, which are 0 where a path is unknown."""
-    model, service, links = network.model, network.service, {}
-    weights = demand.weights.astype(np.float32)
-    for mast, numbers in by_mast(network.cells):
-        near, paths = trace_points(model, network.heights, mast, demand.row, demand.column)
-        weights[near[np.isnan(paths.edges)]] = 0
-        loss_at = cache(partial(loss_db, model, paths))
-        for number in numbers:
-            cell = network.cells[number]
-            gain_db = cell.pattern.gain_dbi - loss_at(cell.frequency_mhz)
-            heard = (
-                gain_db + cell.power_dbm > min(service.noise_dbm, service.covered_dbm) - FAINT_DB
-            )
-            gain = linear(gain_db[heard] - service.covered_dbm)
-            angles = paths.bearing[heard], paths.depression[heard]
-            links[number] = Links(near[heard].astype(np.int32), gain, *angles)
-    return [links[number] for number in sorted(links)], weights
+from ranflow.coverage.demand import Demand
+from ranflow.coverage.field import Cell, felt_pattern
+from ranflow.coverage.links import links_of
+from ranflow.coverage.network import Network, linear
+from ranflow.coverage.options import Options
+from ranflow.coverage.serving import levels_of_others, served_by_plans
 
 
 class Problem:
@@ -177,7 +94,7 @@ class Problem:
         carriers = self.carrier.astype(np.int32)
         carriers[members] = -1
         links = self._starts, self._cell, self._levels
-        others = _others(points, *links, carriers, self.carrier.max() + 1)
+        others = levels_of_others(points, *links, carriers, self.carrier.max() + 1)
         return Group(
             self,
             members,
@@ -215,7 +132,7 @@ class Group:
     def thinned(self, count: int, rng: np.random.Generator) -> Self:
         """Scores alike on about `count` points, drawn by how much these cells can sway each."""
         beams = self.tables[:, : self.first_tilt].max(axis=1)
-        loudest = self.power.max(axis=1) @ beams
+        loudest = (self.power.max(axis=1)[:, None] * beams).sum(axis=0)
         sway = self.weights * loudest / (loudest + self.others[:, 1].sum(axis=0) + 1)
         chance = np.minimum(1, count * sway / max(sway.sum(), 1e-30))
         kept = np.flatnonzero(rng.random(len(chance)) < chance)
@@ -233,7 +150,7 @@ class Group:
         problem, service = self.problem, self.problem.network.service
         least_sinr = 10 ** (service.least_sinr_db / 10)
         noise = 10 ** ((service.noise_dbm - service.covered_dbm) / 10)
-        return _served(
+        return served_by_plans(
             settings + np.array([0, self.first_tilt, 0]),
             problem.carrier[self.members],
             *(self.tables, self.power, self.others),
@@ -241,64 +158,3 @@ class Group:
             np.float32(least_sinr * service.load),
             np.float32(least_sinr * noise),
         )
-
-
-@njit(cache=True, fastmath=FAST_MATH)
-def _others(
-    points: Ints, starts: Ints, cell: Ints, levels: Floats, carrier: Ints, carriers: int
-) -> Floats:
-    """Cells that are to be left out have the carrier -1."""
-    others = np.empty((carriers, 2, len(points)), np.float32)
-    for at, point in enumerate(points):
-        for on in range(carriers):
-            strongest = total = np.float32(0)
-            for link in range(np.uint64(starts[point]), np.uint64(starts[point + 1])):
-                level = levels[link] * np.float32(carrier[cell[link]] == on)
-                strongest, total = max(strongest, level), total + level
-            others[on, 0, at], others[on, 1, at] = strongest, total
-    return others
-
-
-@njit(cache=True, fastmath=FAST_MATH, error_model="numpy")
-def _served(
-    settings: Ints,
-    carrier: Ints,
-    tables: Floats,
-    power: Floats,
-    others: Floats,
-    weights: Floats,
-    ceiling: Floats,
-    load: float,
-    noise: float,
-) -> Floats:
-    """`Outcome.of` for many plans, a chunk of points at a time so that its tables stay in cache."""
-    served = np.zeros(len(settings))
-    # Rows unpacked from one array would lose their layout in numba, and the loops their vectors.
-    best, rest = np.empty(CHUNK, np.float32), np.empty(CHUNK, np.float32)
-    server, against = np.empty(CHUNK, np.float32), np.empty(CHUNK, np.float32)
-    for start in range(0, len(weights), CHUNK):
-        count = min(CHUNK, len(weights) - start)
-        weight, most = weights[start:], ceiling[start:]
-        for plan in range(len(settings)):
-            server[:], against[:] = 0, 0
-            for on in range(len(others)):
-                strongest, total = others[on, 0, start:], others[on, 1, start:]
-                for i in range(count):
-                    best[i], rest[i] = strongest[i], total[i] - strongest[i]
-                for member in range(len(carrier)):
-                    azimuth, tilt, option = settings[plan, member]
-                    own, scale = tables[member], power[member, option]
-                    across, down, floor = own[azimuth, start:], own[tilt, start:], own[-1, start:]
-                    if carrier[member] == on and scale > 0:
-                        for i in range(count):
-                            level = max(across[i] * down[i], floor[i]) * scale
-                            best[i], rest[i] = max(best[i], level), rest[i] + min(best[i], level)
-                for i in range(count):
-                    against[i] = rest[i] if best[i] > server[i] else against[i]
-                    server[i] = max(server[i], best[i])
-            chunk = np.float32(0)
-            for i in range(count):
-                chance = served_chance(server[i], server[i] / (load * against[i] + noise))
-                chunk += weight[i] * min(chance, most[i])
-            served[plan] += chunk
-    return served

@@ -1,6 +1,6 @@
 """The work behind `ranflow coverage map` and `plan`: arguments laid over a workspace's params."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,17 +9,20 @@ import pandas as pd
 from pydantic import ValidationError
 
 from ranflow.coverage import paths
+from ranflow.coverage.calibration import calibrate
+from ranflow.coverage.heights import HeightMap
 from ranflow.coverage.inputs import Inputs, with_calibration
 from ranflow.coverage.network import Network
 from ranflow.coverage.outputs import write_maps, write_plan
 from ranflow.coverage.params import CoverageParams
-from ranflow.coverage.planning import plan, planned_window
-from ranflow.coverage.samples import no_samples, read_measured
+from ranflow.coverage.planning import plan, with_sites
+from ranflow.coverage.samples import drawn, no_samples, stream_measured
 from ranflow.coverage.surrogate import Surrogate
 from ranflow.errors import InputError
 from ranflow.pipeline.files import read_json
 from ranflow.pipeline.frames import read_frame
 from ranflow.pipeline.raw import all_simulated
+from ranflow.readers.grids import Grid
 from ranflow.readers.records import RSRP_RANGE_DBM
 
 
@@ -42,6 +45,7 @@ def overridden(params: CoverageParams, values: Mapping[str, object]) -> Coverage
 class Request:
     inputs: Inputs
     measurements: Sequence[Path] = ()
+    seed: int = 0
     in_workspace: bool = False
     """Then, with no measurements given, the samples that `dvc repro` gathered serve."""
 
@@ -56,43 +60,42 @@ class Request:
         return write_maps(replace(network, cells=cells), folder)
 
     def plan(
-        self, folder: Path, surrogate: Path | None, seed: int, say: Callable[[str], None]
+        self, folder: Path, surrogate: Path | None, say: Callable[[str], None]
     ) -> dict[str, Any]:
         (network, samples), params = self._calibrated(), self.inputs.params
         network, sites = self.inputs.with_candidates(network)
         if params.plan.screen == "surrogate":
             surrogate = surrogate or paths.SURROGATE
-        window = planned_window(network, sites)
-        demand, screen = (
-            self.inputs.demand(window, samples),
-            Surrogate.load(surrogate) if surrogate else None,
-        )
-        found = plan(network, sites, demand, params, seed=seed, surrogate=screen, say=say)
-        return write_plan(network, found, window, folder)
+        screen, area = Surrogate.load(surrogate) if surrogate else None, with_sites(network, sites)
+        demand = self.inputs.demand(area, samples)
+        found = plan(network, sites, demand, params, seed=self.seed, surrogate=screen, say=say)
+        return write_plan(network, found, area.window, folder)
 
     def _calibrated(self) -> tuple[Network, pd.DataFrame]:
         network, samples = self.inputs.network(), no_samples()
         if self.measurements:
-            read = {
-                str(path): read_measured(path, self.inputs.options) for path in self.measurements
-            }
-            simulated = {name: bool(rows["simulated"].any()) for name, rows in read.items()}
-            all_simulated(simulated | {"the map": network.heights.simulated})
-            samples = pd.concat(read.values(), ignore_index=True)
-            samples["rsrp_dbm"] = samples["rsrp_dbm"].where(
-                samples["rsrp_dbm"].between(*RSRP_RANGE_DBM)
-            )
-        elif self.in_workspace and _validated():
-            samples = read_frame(paths.SAMPLES)
-        if len(samples) and self.inputs.params.calibration.use:
-            from ranflow.coverage.calibration import (
-                calibrate,
-            )  # SciPy's optimiser is slow to import
-
+            samples = drawn(self._measured(network), network.heights, self.seed)
+        elif self.in_workspace and paths.TRAINING_SAMPLES.exists():
+            samples = _training_samples(network.heights)
+        if (self.measurements or len(samples)) and self.inputs.params.calibration.use:
             network = with_calibration(network, **vars(calibrate(network, samples)))
         return network, samples
 
+    def _measured(self, network: Network) -> Iterator[pd.DataFrame]:
+        for path in self.measurements:
+            for rows in stream_measured(path, self.inputs.options):
+                if len(rows):
+                    simulated = {str(path): bool(rows["simulated"].any())}
+                    all_simulated(simulated | {"the map": network.heights.simulated})
+                level_dbm = rows.reindex(columns=["rsrp_dbm"])["rsrp_dbm"]
+                yield rows.assign(rsrp_dbm=level_dbm.where(level_dbm.between(*RSRP_RANGE_DBM)))
 
-def _validated() -> bool:
-    """A track with no data leaves only placeholders."""
-    return paths.SAMPLES.exists() and "files" in read_json(paths.NETWORK_INDEX)
+
+def _training_samples(heights: HeightMap) -> pd.DataFrame:
+    """The workspace's, moved from its grid to this one, whose pixels an option may have changed."""
+    samples, grid = (
+        read_frame(paths.TRAINING_SAMPLES),
+        Grid(**read_json(paths.NETWORK_INDEX)["grid"]),
+    )
+    row, column = heights.grid.pixels(*grid.centres(*samples[["row", "column"]].to_numpy().T))
+    return samples.assign(row=row, column=column)[heights.has(row, column)]

@@ -8,8 +8,8 @@ import pandas as pd
 from ranflow.coverage.demand import Demand
 from ranflow.coverage.field import Cell, covered_at_every_aim, trace
 from ranflow.coverage.network import UNKNOWN, Network, by_mast
+from ranflow.coverage.options import allowed_tilts
 from ranflow.coverage.params import TILE_PIXEL_M, Limits
-from ranflow.coverage.problem import allowed_tilts
 from ranflow.coverage.surrogate import Surrogate
 from ranflow.coverage.tiles import REACH, Tile
 from ranflow.radio.patterns import AZIMUTHS_DEG

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 import numpy as np
@@ -11,14 +11,15 @@ import pandas as pd
 from ranflow.coverage.field import Cell, Mast
 from ranflow.coverage.heights import HeightMap
 from ranflow.coverage.params import Antennas, NewSite
-from ranflow.coverage.tables import TILTS, on_grid, refuse
+from ranflow.coverage.tables import TILTS, check_rows, north_deg, pixels_of, refuse, some_of
 from ranflow.errors import InputError
 from ranflow.radio.patterns import Pattern
 from ranflow.readers.antennas import read_antenna
-from ranflow.readers.grids import BLOCK, around, within
+from ranflow.readers.grids import around, by_block
 
 ABOVE_ROOF_M, LEAST_HEIGHT_M = 2.0, 1.0
-NAMES_SHOWN = 5
+# 5 W in one subcarrier is 6 kW over 20 MHz.
+LIKELY_POWER_DBM = 37
 
 
 def sector_pattern(settings: Antennas) -> Pattern:
@@ -38,9 +39,11 @@ class Siting:
     antenna_files: Sequence[Path] = ()
 
     def cells(self, table: pd.DataFrame) -> tuple[list[Cell], list[str]]:
-        """Those on the map, and notes. An operator's table covers more ground than most maps."""
-        rows = self._located(table)
-        if (off := rows["roof_m"].isna()).all():
+        """Those on the map, and notes. A national table's other rows need not even be right."""
+        rows = self.located(table)
+        off = rows["roof_m"].isna()
+        check_rows(rows if off.all() else rows[~off], ["height_m", "frequency_mhz", "power_dbm"])
+        if off.all():
             self._refuse_off_map(rows, off)
         notes = _note(rows, off, "off the map or on an unknown height, and left out")
         rows = rows[~off]
@@ -56,11 +59,14 @@ class Siting:
             rows, untilted & unfiled & (not self.settings.file), "{cell} has no tilt", "Fill it in."
         )
         notes += _note(rows, rows["azimuth_deg"].isna(), "without an azimuth, so omnidirectional")
+        loud = f"over {LIKELY_POWER_DBM} dBm, which is a whole carrier's power, not a subcarrier's"
+        notes += _note(rows, rows["power_dbm"] > LIKELY_POWER_DBM, loud)
         return self._cells(rows), notes + more + self._unfiled(rows)
 
     def candidates(self, table: pd.DataFrame, defaults: NewSite) -> tuple[list[Cell], list[str]]:
         """One cell for each site, pointing north."""
-        rows = self._located(table)
+        check_rows(table, ["height_m"])
+        rows = self.located(table)
         self._refuse_off_map(rows, rows["roof_m"].isna())
         self._refuse_grounded(rows)
         rows, notes = self._clear_of_roofs(rows)
@@ -69,22 +75,23 @@ class Siting:
         cells = [replace(cell, tilt_deg=defaults.tilt_deg) for cell in cells]
         return cells, notes + self._unfiled(rows)
 
-    def _located(self, table: pd.DataFrame) -> pd.DataFrame:
-        grid = self.heights.grid
-        rows = on_grid(table, grid, table["where"].iloc[0]).assign(roof_m=np.nan)
-        inside = rows[within(grid.whole, rows["row"], rows["column"])]
-        for _, near in inside.groupby([inside["row"] // BLOCK, inside["column"] // BLOCK]):
-            row, column = near[["row", "column"]].to_numpy().T
-            heights, at = (
-                self.heights.read(around(row, column)),
-                (row - row.min(), column - column.min()),
-            )
-            rows.loc[near.index, "roof_m"] = heights.buildings_m[at] + 0 * heights.terrain_m[at]
-        return rows
+    def located(self, table: pd.DataFrame) -> pd.DataFrame:
+        """With `row`, `column`, `north_deg`, and `roof_m`, which is blank off the map."""
+        if "roof_m" in table:
+            return table
+        grid, roof_m = self.heights.grid, np.full(len(table), np.nan)
+        row, column = pixels_of(table, grid, table["file"].iloc[0])
+        on_map = np.flatnonzero(self.heights.has(row, column))
+        for _, some in by_block(row[on_map], column[on_map]):
+            rows, columns = row[on_map[some]], column[on_map[some]]
+            heights = self.heights.read(around(rows, columns))
+            at = rows - rows.min(), columns - columns.min()
+            roof_m[on_map[some]] = heights.buildings_m[at] + 0 * heights.terrain_m[at]
+        return table.assign(row=row, column=column, north_deg=north_deg(table, grid), roof_m=roof_m)
 
     def _refuse_off_map(self, rows: pd.DataFrame, off: pd.Series) -> None:
         grid = self.heights.grid
-        outside = off & ~within(grid.whole, rows["row"], rows["column"])
+        outside = off & ~self.heights.has(*rows[["row", "column"]].to_numpy().T)
         west, south, east, north = grid.bounds(grid.whole)
         spans = f"x {west:.0f} to {east:.0f} and y {south:.0f} to {north:.0f}"
         cause = f"{{cell}} is off the map, which spans {spans} in {_system(grid.crs)}"
@@ -119,11 +126,10 @@ class Siting:
             missing = rows["antenna"].notna() & rows["antenna"].map(self._file).isna()
             fix = "Add the file, or leave the name blank for the default pattern."
             refuse(rows, missing, "no antenna file is called {antenna}", fix)
-        cells, omnis = [], dict[Pattern, Pattern]()
+        cells, omni_of = [], cache(Pattern.omnidirectional)
         for row in rows.fillna({"site": "", **dict.fromkeys(TILTS[:2], 0.0)}).itertuples():
             pattern = self._pattern(self._file(row.antenna))
-            if np.isnan(row.azimuth_deg):
-                pattern = omnis.setdefault(pattern, pattern.omnidirectional())
+            pattern = omni_of(pattern) if np.isnan(row.azimuth_deg) else pattern
             # A file's pattern has its electrical tilt in it, which tables often leave at 0.
             tilt_deg = (row.electrical_tilt_deg or pattern.tilt_deg) + row.mechanical_tilt_deg
             tilt_deg = tilt_deg if np.isnan(row.tilt_deg) else row.tilt_deg
@@ -165,5 +171,6 @@ def _system(crs: str | None) -> str:
 
 def _note(rows: pd.DataFrame, chosen: pd.Series, what: str) -> list[str]:
     names = list(rows.loc[chosen, "cell"])
-    shown = ", ".join(names[:NAMES_SHOWN]) + ", …" * (len(names) > NAMES_SHOWN)
-    return [f"{len(names):,} of {len(rows):,} antennas are {what}: {shown}"] if names else []
+    return (
+        [f"{len(names):,} of {len(rows):,} antennas are {what}: {some_of(names)}"] if names else []
+    )

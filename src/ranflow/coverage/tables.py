@@ -1,4 +1,4 @@
-"""The user's cells, candidate sites and measurements, checked and put on the map's grid."""
+"""The user's cells and candidate sites as tables, their checks, and their places on the grid."""
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from ranflow.arrays import Floats
+from ranflow.arrays import Floats, Ints
 from ranflow.coverage.params import CoverageParams
 from ranflow.errors import InputError
 from ranflow.radio.geometry import bearing_deg
@@ -21,6 +21,8 @@ from ranflow.readers.sources import location
 POSITION = ("longitude|easting|site_longitude|site_x_m", "latitude|northing|site_latitude|site_y_m")
 POSITIONS = [*DEGREES, *METRES]
 CELL_NEEDS = ("height_m", "azimuth_deg", "frequency_mhz", "power_dbm")
+ORIGIN = ["file", "sheet", "line"]
+NAMES_SHOWN = 5
 TILTS = ["electrical_tilt_deg", "mechanical_tilt_deg", "tilt_deg"]
 """The last is the beam's whole downtilt, which stands in for the other two."""
 RANGES: Mapping[str, tuple[float, float, str]] = {
@@ -39,9 +41,9 @@ RANGES: Mapping[str, tuple[float, float, str]] = {
 
 
 def read_cell_table(paths: Sequence[Path], options: InputOptions) -> pd.DataFrame:
-    """`cell`, `site`, `antenna`, `POSITIONS`, `ANTENNA`, `TILTS`, `simulated` and `where`."""
+    """`cell`, `site`, `antenna`, `POSITIONS`, `ANTENNA`, `TILTS`, `simulated` and its origin."""
     needs = ("cell", *POSITION, *CELL_NEEDS, "|".join([*TILTS, "antenna"]))
-    return _table(paths, options, needs, Columns.cells, ["height_m", "frequency_mhz", "power_dbm"])
+    return _table(paths, options, needs, Columns.cells)
 
 
 def read_candidates(paths: Sequence[Path], options: InputOptions) -> pd.DataFrame:
@@ -50,9 +52,7 @@ def read_candidates(paths: Sequence[Path], options: InputOptions) -> pd.DataFram
     def names(columns: Columns) -> pd.Series:
         return columns.sites().fillna(columns.ids("name")).fillna(columns.cells())
 
-    return _table(
-        paths, options, ("site|site_name|name|cell", *POSITION, "height_m"), names, ["height_m"]
-    )
+    return _table(paths, options, ("site|site_name|name|cell", *POSITION, "height_m"), names)
 
 
 def _table(
@@ -60,7 +60,6 @@ def _table(
     options: InputOptions,
     needs: Sequence[str],
     names: Callable[[Columns], pd.Series],
-    filled: Sequence[str],
 ) -> pd.DataFrame:
     def rows(columns: Columns) -> pd.DataFrame:
         found = read_antennas([columns]).set_index("line")
@@ -68,13 +67,14 @@ def _table(
         found = found.reindex(columns=[*POSITIONS, *ANTENNA]).assign(cell=names(columns))
         found[ANTENNA] = found[ANTENNA].astype(float).round(3)
         found["tilt_deg"] = columns.numbers(["tilt_deg"]).get("tilt_deg", np.nan)
-        where = [location(columns.table.path, columns.table.sheet, line) for line in found.index]
-        return found.assign(site=columns.sites(), antenna=columns.ids("antenna"), where=where)
+        return found.assign(
+            site=columns.sites(), antenna=columns.ids("antenna"), file=columns.table.path.as_posix()
+        )
 
     table = stacked([one for path in paths for one in tables_with(path, options, *needs)], rows)
     if table.empty:
         raise InputError(paths[0], "the table has no rows", "Export it again.")
-    return _checked(table.drop_duplicates(table.columns.drop(["where", "sheet", "line"])), filled)
+    return table.drop_duplicates(table.columns.drop(ORIGIN), ignore_index=True)
 
 
 def typed_row(given: Mapping[str, Any], params: CoverageParams) -> pd.DataFrame:
@@ -87,11 +87,11 @@ def typed_row(given: Mapping[str, Any], params: CoverageParams) -> pd.DataFrame:
         **site.model_dump(include={"frequency_mhz", "power_dbm"}),
     }
     row = pd.DataFrame([numbers], dtype=float).reindex(columns=[*POSITIONS, *ANTENNA, "tilt_deg"])
-    row = row.assign(cell="antenna", site=None, antenna=None, where="the command line")
-    return _checked(row, ["height_m"])
+    row = row.assign(cell="antenna", site=None, antenna=None)
+    return row.assign(file="the command line", sheet="", line=0)
 
 
-def _checked(table: pd.DataFrame, filled: Sequence[str]) -> pd.DataFrame:
+def check_rows(table: pd.DataFrame, filled: Sequence[str]) -> None:
     placed = table[DEGREES].notna().all(axis=1) | table[METRES].notna().all(axis=1)
     refuse(table, table["cell"].isna(), "this row has no name", "Give it one.")
     refuse(table, ~placed, "{cell} has no position", "Give it one, or delete the row.")
@@ -102,7 +102,6 @@ def _checked(table: pd.DataFrame, filled: Sequence[str]) -> pd.DataFrame:
         refuse(table, (table[name] < low) | (table[name] > high), cause, f"Give it in {unit}.")
     again = "{cell} is listed again, with other values"
     refuse(table, table["cell"].duplicated(), again, "Keep the current row only.")
-    return table.reset_index(drop=True)
 
 
 def refuse(table: pd.DataFrame, bad: pd.Series, cause: str, fix: str) -> None:
@@ -110,24 +109,34 @@ def refuse(table: pd.DataFrame, bad: pd.Series, cause: str, fix: str) -> None:
     if bad.any():
         first, others = table[bad].iloc[0], bad.sum() - 1
         more = f" ({others:,} more rows are like it)" if others else ""
-        raise InputError(first["where"], cause.format_map(first) + more, fix)
+        where = location(first["file"], first["sheet"], first["line"])
+        raise InputError(where, cause.format_map(first) + more, fix)
 
 
-def on_grid(table: pd.DataFrame, grid: Grid, where: str | Path) -> pd.DataFrame:
-    """With `row`, `column` and `north_deg`. Degrees come first where the map is on the earth."""
+def some_of(names: Sequence[str]) -> str:
+    return ", ".join(names[:NAMES_SHOWN]) + ", …" * (len(names) > NAMES_SHOWN)
+
+
+def pixels_of(table: pd.DataFrame, grid: Grid, where: str | Path) -> tuple[Ints, Ints]:
+    """Each position's row and column. Degrees come first where the map is on the earth."""
     longitude, latitude, x_m, y_m = table.reindex(columns=POSITIONS).to_numpy(float).T
     by_degrees = ~np.isnan(longitude + latitude)
-    north_deg: Floats = np.zeros(len(table))
     if grid.crs:
-        here, north = (np.array(grid.from_degrees(longitude, latitude + up)) for up in (0, 1e-4))
-        x_m, y_m = np.where(by_degrees, here, [x_m, y_m])
-        with np.errstate(invalid="ignore"):
-            north_deg = np.nan_to_num(bearing_deg(*(north - here))).round(2)
+        x_m, y_m = np.where(by_degrees, grid.from_degrees(longitude, latitude), [x_m, y_m])
     elif (by_degrees & np.isnan(x_m)).any():
         raise InputError(
             where,
             "positions are in degrees, but the map has no coordinate system",
             "Assign the map one, or give x_m and y_m in the map's own metres.",
         )
-    row, column = grid.pixels(x_m, y_m)
-    return table.assign(row=row, column=column, north_deg=north_deg)
+    return grid.pixels(x_m, y_m)
+
+
+def north_deg(table: pd.DataFrame, grid: Grid) -> Floats:
+    """The bearing of true north on the grid, or 0 for a position in the map's own metres."""
+    if not grid.crs:
+        return np.zeros(len(table))
+    longitude, latitude = table[DEGREES].to_numpy(float).T
+    here, north = (np.array(grid.from_degrees(longitude, latitude + up)) for up in (0, 1e-4))
+    with np.errstate(invalid="ignore"):
+        return np.nan_to_num(bearing_deg(*(north - here))).round(2)

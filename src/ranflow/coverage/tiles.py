@@ -47,9 +47,8 @@ class Tiles:
 
     def __getitem__(self, number: int) -> Tile:
         row, column, height_m = self.masts[number]
-        square = around(int(row), int(column), margin=REACH).toslices()
-        heights = Heights(self.heights.terrain_m[square], self.heights.buildings_m[square])
-        return Tile(heights, self.existing[square], float(height_m))
+        square = around(int(row), int(column), margin=REACH)
+        return Tile(self.heights.within(square), self.existing[square.toslices()], float(height_m))
 
     @classmethod
     def drawn(
@@ -95,12 +94,10 @@ class Tiles:
 
 
 def tiles_of_map(heights: HeightMap, towns: int, params: CoverageParams, seed: int) -> list[Tiles]:
-    """From squares of a town's size, drawn at random. A map smaller than a tile gives none."""
-    grid, rng = heights.grid, np.random.default_rng(seed)
-    size = np.minimum([grid.columns, grid.rows], TOWN_SIDE)
-    corners = rng.integers(
-        np.array([grid.columns, grid.rows]) - size + 1, size=(towns * (size.min() >= SIDE), 2)
-    )
+    """From squares of a town's size, in the map's largest part. Less than a tile gives none."""
+    first, last = np.reshape(heights.largest_part.toranges(), (2, 2)).T[:, ::-1]
+    size, rng = np.minimum(last - first, TOWN_SIDE), np.random.default_rng(seed)
+    corners = rng.integers(first, last - size + 1, (towns * (size.min() >= SIDE), 2))
     windows = [Window(*corner.tolist(), *size.tolist()) for corner in corners]
     return [Tiles.drawn(heights.read(window), TILES_IN_TOWN, params, rng) for window in windows]
 

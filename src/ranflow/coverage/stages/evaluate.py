@@ -12,6 +12,7 @@ from ranflow.pipeline.raw import RAW, files_in
 from ranflow.pipeline.stage import Stage
 
 TOWNS = 5
+NO_METRICS = ("simulated", "model", "notes", "changes")
 
 
 def run(stage: Stage, params: CoverageParams) -> None:
@@ -29,9 +30,7 @@ def run(stage: Stage, params: CoverageParams) -> None:
         found = errors(surrogate, examples, manifest["means"]) if examples.tiles else {"tiles": 0}
         return {"errors": json_bytes(found)}
 
-    tested = stage.cache.entry(
-        (manifest, index["files"]["maps"], params.maps, stage.shared.input), test
-    ).json("errors")
+    tested = stage.cache.entry((manifest, index["map"]), test).json("errors")
     if tested["tiles"]:
         stage.say(
             f"on this map the surrogate's RMSE is {tested['rmse']:.3f}, against "
@@ -40,9 +39,10 @@ def run(stage: Stage, params: CoverageParams) -> None:
     maps, plan = (read_json(folder / paths.SUMMARY) for folder in (paths.MAPS, paths.PLAN))
     metrics = {
         "simulated": index["simulated"],
+        "model": maps["model"],
         "calibration": store.load(paths.FIELD_MODEL).manifest["record"],
-        "maps": {key: one for key, one in maps.items() if key not in {"simulated", "notes"}},
-        "plan": {k: one for k, one in plan.items() if k not in {"simulated", "notes", "changes"}},
+        "maps": {key: one for key, one in maps.items() if key not in NO_METRICS},
+        "plan": {key: one for key, one in plan.items() if key not in NO_METRICS},
         "surrogate": {key: manifest[key] for key in ("model", "id", "simulated_towns")}
         | {"this_map": tested},
     }

@@ -14,12 +14,13 @@ from ranflow.pipeline.stage import Stage
 
 
 def run(stage: Stage, params: CoverageParams) -> None:
-    def labelled(number: int) -> Arrays:
-        rng = np.random.default_rng([stage.shared.seed, number])
-        return Tiles.drawn(simulate_town(rng), TILES_IN_TOWN, params, rng).to_arrays()
-
     count = -(-params.surrogate.with_preset().tiles // TILES_IN_TOWN)
-    jobs = [partial(labelled, number) for number in range(count)]
+    jobs = [partial(_labelled, params, stage.shared.seed, number) for number in range(count)]
     results = stage.run(jobs, "labelled simulated town")
     towns = {f"{number:05}": arrays for number, arrays in enumerate(results)}
     store.save(paths.TILES, store.Stored({"simulated": True, "towns": len(towns)}, towns))
+
+
+def _labelled(params: CoverageParams, seed: int, number: int) -> Arrays:
+    rng = np.random.default_rng([seed, number])
+    return Tiles.drawn(simulate_town(rng), TILES_IN_TOWN, params, rng).to_arrays()

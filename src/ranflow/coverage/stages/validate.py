@@ -1,84 +1,126 @@
-"""Checks the maps, antennas and tables, and gathers the calibration window's samples.
+"""Checks the maps, antennas, tables and samples, and leaves a sample of each week's on the map.
 
-While that window stays, so do the bytes of its outputs, and a new week recomputes no map.
+While the training window stays so do the bytes of its outputs, and a new week recomputes no map.
 """
 
+from collections.abc import Mapping, Sequence
 from functools import partial
-from pathlib import Path
 
 import pandas as pd
 
 from ranflow.coverage import paths
-from ranflow.coverage.inputs import Inputs
+from ranflow.coverage.checks import ruled_samples
+from ranflow.coverage.heights import HeightMap
+from ranflow.coverage.map_files import MapFiles, open_map
+from ranflow.coverage.network_files import cells_entry, folder_digest
 from ranflow.coverage.params import CoverageParams
-from ranflow.coverage.samples import COLUMNS, no_samples, read_measured
-from ranflow.pipeline.cache import Members
-from ranflow.pipeline.files import json_bytes, write_json
-from ranflow.pipeline.frames import parquet_bytes, read_frame, write_frame
-from ranflow.pipeline.periods import choose, event_in, period_of, spans
+from ranflow.coverage.samples import MEASURED, MOST_SAMPLES, drawn, no_samples
+from ranflow.pipeline.cache import Entry, Members
+from ranflow.pipeline.files import json_bytes, keep_folder, write_bytes, write_json
+from ranflow.pipeline.fingerprints import digest
+from ranflow.pipeline.frames import parquet_bytes, read_frame, write_csv
+from ranflow.pipeline.partitions import (
+    CheckedFile,
+    by_period,
+    check_files,
+    expectation_results,
+    spans_of,
+    stop_if_too_many_set_aside,
+)
+from ranflow.pipeline.periods import choose, event_in, period_file, spans
 from ranflow.pipeline.raw import RAW, all_simulated, files_in
 from ranflow.pipeline.stage import Stage
-from ranflow.pipeline.validation import between, reasons
-from ranflow.readers.options import InputOptions
-from ranflow.readers.records import RSRP_RANGE_DBM
 
-UNDATED = "undated"
+UNTIMED = ""
 
 
 def run(stage: Stage, params: CoverageParams) -> None:
-    inputs = Inputs.of_workspace(params, stage.shared.input)
-    network, sites = inputs.with_candidates(inputs.network())
-    simulated = network.heights.simulated
-    files = {
-        folder: {path.as_posix(): stage.cache.file_digest(path) for path in files_in(RAW / folder)}
-        for folder in ("maps", "cells", "antennas", "candidates")
+    options = stage.shared.input
+    heights = open_map(MapFiles.by_name(files_in(RAW / "maps")), params.maps, options)
+    cells, labels = cells_entry(stage, params), {"simulated": heights.simulated}
+    index = {
+        "map": digest(folder_digest(stage, "maps"), params.maps, options),
+        "antennas": folder_digest(stage, "antennas"),
+        "grid": vars(heights.grid),
     }
     write_json(paths.PRESENT, {"status": "data"})
-    write_json(paths.NETWORK_INDEX, {"simulated": simulated, "files": files})
-    stage.say(f"{len(network.cells):,} cells and {len(sites):,} candidate sites are on the map")
-    write_frame(paths.SAMPLES, _samples(stage, params, simulated=simulated))
+    write_json(paths.NETWORK_INDEX, labels | index)
+    write_bytes(paths.CELLS, cells.read("cells"))
+    counts = cells.json("summary")
+    stage.say(f"{counts['cells']:,} of {counts['listed_cells']:,} cells are on the map")
+
+    files = _checked_files(stage, params, heights)
+    weeks = _weeks(stage, files, heights)
+    periods = {period: entry.json("summary") for period, entry in weeks.items() if period}
+    keep_folder(paths.PERIOD_SAMPLES)
+    for period in periods:
+        write_bytes(period_file(paths.PERIOD_SAMPLES, period), weeks[period].read("samples"))
+    write_json(paths.VALIDATED_INDEX, labels | {"periods": periods})
+    _write_training(stage, params, weeks)
+
+    faulty = [file.set_aside_rows() for file in files if file.set_aside]
+    set_aside = pd.concat([read_frame(cells.read("set_aside")), *faulty])
+    write_csv(paths.SET_ASIDE, set_aside)
+    write_csv(paths.EXPECTATIONS, expectation_results(files))
+    if len(set_aside):
+        stage.say(f"{len(set_aside):,} impossible rows are set aside: see {paths.SET_ASIDE}")
+    counts |= {
+        "periods": len(periods),
+        "checked_samples": sum(sum(file.rows.values()) for file in files),
+        "kept_samples": sum(entry.json("summary")["rows"] for entry in weeks.values()),
+        "set_aside_rows": len(set_aside),
+    }
+    write_json(paths.VALIDATION_METRICS, labels | counts)
 
 
-def _samples(stage: Stage, params: CoverageParams, *, simulated: bool) -> pd.DataFrame:
-    options = stage.shared.input
-    entries = {
-        path.as_posix(): stage.cache.entry(
-            (path.suffix, stage.cache.file_digest(path), options), partial(_by_week, path, options)
+def _checked_files(stage: Stage, params: CoverageParams, heights: HeightMap) -> list[CheckedFile]:
+    check = partial(ruled_samples, grid=heights.grid, options=stage.shared.input)
+    files = check_files(stage, RAW / "mdt", check, (heights.grid, stage.shared.input), "week")
+    files = [file for file in files if file.rows]
+    all_simulated({file.path: file.simulated for file in files} | {"the map": heights.simulated})
+    limit = "coverage.validation.max_set_aside_share"
+    stop_if_too_many_set_aside(files, params.validation.max_set_aside_share, limit)
+    return files
+
+
+def _weeks(stage: Stage, files: Sequence[CheckedFile], heights: HeightMap) -> dict[str, Entry]:
+    """Those with any sample on the map."""
+    shared = (heights.grid, heights.extent.wkb, stage.shared.seed)
+    weeks = {
+        period: stage.cache.entry(
+            (period, [file.digests[period] for file in group], shared),
+            partial(_sampled, period, group, heights, stage.shared.seed),
         )
-        for path in files_in(RAW / "mdt")
+        for period, group in by_period(files).items()
     }
-    stage.build(entries.values(), "read new files in mdt:")
-    files = {name: entry.json("summary") for name, entry in entries.items()}
-    all_simulated({name: one["simulated"] for name, one in files.items()} | {"the map": simulated})
-    weeks = sorted({week for one in files.values() for week in one["weeks"]} - {UNDATED})
-    typical = [week for week in weeks if not event_in(week, stage.shared.calendar)]
-    chosen = choose(params.calibration.window, typical, "week").periods
-    pieces = [
-        read_frame(entries[name].read(week))
-        for week in [*chosen, UNDATED]
-        for name, one in files.items()
-        if week in one["weeks"]
-    ]
-    if not pieces:
-        return no_samples()
-    rows = pd.concat(pieces, ignore_index=True)
-    rule = between("rsrp_dbm", *RSRP_RANGE_DBM, "the RSRP is not in dBm")
-    checked = stage.cache.entry(
-        parquet_bytes(rows[["rsrp_dbm"]]),
-        lambda: {"bad": json_bytes(reasons(rows, [rule], str(RAW / "mdt")).index)},
-    )
-    bad = checked.json("bad")
-    stage.say(f"{len(rows):,} samples from {spans(chosen) or 'no date'}; {len(bad):,} set aside")
-    return rows.drop(index=bad)
+    stage.build(weeks.values(), "sampled week")
+    return {period: entry for period, entry in weeks.items() if entry.json("summary")["rows"]}
 
 
-def _by_week(path: Path, options: InputOptions) -> Members:
-    rows = read_measured(path, options)
-    days = rows["time"].dt.normalize()
-    weeks = days.map({day: period_of(day, "week") for day in days.dropna().unique()})
-    members = {
-        str(week): parquet_bytes(part[COLUMNS])
-        for week, part in rows.groupby(weeks.astype("str").fillna(UNDATED))
-    }
-    summary = {"simulated": rows["simulated"].any(), "weeks": list(members)}
-    return members | {"summary": json_bytes(summary)}
+def _sampled(period: str, files: Sequence[CheckedFile], heights: HeightMap, seed: int) -> Members:
+    samples = drawn(spans_of(period, files, MEASURED), heights, seed)
+    packed = parquet_bytes(samples)
+    summary = {"rows": len(samples), "digest": digest(packed)}
+    return {"samples": packed, "summary": json_bytes(summary)}
+
+
+def _write_training(stage: Stage, params: CoverageParams, weeks: Mapping[str, Entry]) -> None:
+    """Samples with no time always train. A window that is not yet full trains on what it has."""
+    typical = [one for one in weeks if one != UNTIMED and not event_in(one, stage.shared.calendar)]
+    window = choose(params.training_window, typical, "week")
+    chosen = [weeks[period] for period in [*window.periods, UNTIMED] if period in weeks]
+
+    def build() -> Members:
+        share = MOST_SAMPLES // max(len(chosen), 1)
+        parts = [read_frame(entry.read("samples")).head(share) for entry in chosen]
+        # Taking a row of each week in turn keeps the order random.
+        return {
+            "samples": parquet_bytes(pd.concat([no_samples(), *parts]).sort_index(kind="stable"))
+        }
+
+    training = stage.cache.entry([entry.key for entry in chosen], build)
+    write_bytes(paths.TRAINING_SAMPLES, training.read("samples"))
+    write_json(paths.TRAINING_INDEX, vars(window))
+    if typical:
+        waiting = f"; it {window.missing}, so new data retrains" * bool(window.missing)
+        stage.say(f"the training window is {spans(window.periods) or 'empty'}{waiting}")

@@ -1,0 +1,53 @@
+"""The field model as it is stored and named, and what to say of how far it can be trusted."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from ranflow.arrays import Arrays
+from ranflow.coverage.params import Propagation
+from ranflow.coverage.tables import some_of
+from ranflow.pipeline import store
+from ranflow.pipeline.fingerprints import digest
+
+UNCALIBRATED = (
+    "The field model is not calibrated to measurements. Expect errors of about 20 dB, and use it "
+    "to compare options rather than to read levels"
+)
+FAINT_PATTERN = 0.4
+
+
+def parts_of(model: Propagation) -> dict[str, Arrays]:
+    """Its numbers, under the names of its formulas."""
+    numbers = model.model_dump()
+    formulas = f"{numbers.pop('path_loss')}, {numbers.pop('diffraction')}"
+    # Adding 0 makes one number of -0 and 0.
+    return {formulas: {name: np.array([number + 0.0]) for name, number in numbers.items()}}
+
+
+def model_id(model: Propagation) -> str:
+    """The `id` that it has when stored, by which every map and plan names it."""
+    return digest(store.pack(parts_of(model)))[:12]
+
+
+def notes_on(numbers: Mapping[str, float], record: Mapping[str, Any]) -> list[str]:
+    """Of a calibration. The first says how large the errors are."""
+    if not numbers:
+        return [UNCALIBRATED, f"No calibration: {record['status']}"]
+    notes = [
+        f"Calibrated to {record['samples']:,} samples. On held-out {record['held_out']} its RMSE "
+        f"is {record['calibrated']['rmse_db']:.1f} dB, against {record['mean']['rmse_db']:.1f} dB "
+        "for their mean"
+    ]
+    if cells := record["contradicted_cells"]:
+        notes.append(
+            f"The samples of {len(cells):,} cells contradict the table, and were not fitted: "
+            f"{some_of(cells)}. Check their rows, unless they changed after those samples"
+        )
+    if (share := numbers["pattern_share"]) < FAINT_PATTERN:
+        notes.append(
+            f"The samples show only {share:.0%} of the antenna patterns, so aiming seems to matter "
+            "little. Check the table's azimuths and tilts"
+        )
+    return notes

@@ -1,0 +1,60 @@
+"""The rows of the cell table that concern the map, checked and kept as a cache entry."""
+
+from functools import partial
+
+import numpy as np
+
+from ranflow.coverage.params import CoverageParams
+from ranflow.coverage.tables import ORIGIN
+from ranflow.pipeline.cache import Entry, Members
+from ranflow.pipeline.files import json_bytes
+from ranflow.pipeline.fingerprints import digest
+from ranflow.pipeline.frames import parquet_bytes
+from ranflow.pipeline.partitions import SET_ASIDE_COLUMNS
+from ranflow.pipeline.raw import RAW, files_in
+from ranflow.pipeline.stage import Stage
+from ranflow.readers.measurements import DEGREES, METRES
+from ranflow.readers.options import InputOptions
+
+# A cell this near the map may serve part of it, so the maps' notes say that it is left out.
+NEAR_M = 3000
+
+
+def folder_digest(stage: Stage, name: str) -> str:
+    files = files_in(RAW / name)
+    return digest([(path.as_posix(), stage.cache.file_digest(path)) for path in files])
+
+
+def cells_entry(stage: Stage, params: CoverageParams) -> Entry:
+    """`cells`, `set_aside` and `summary`. No row far from the map moves a byte of the first."""
+    files = [folder_digest(stage, name) for name in ("maps", "cells", "antennas", "candidates")]
+    inputs = (files, stage.shared.input, params.maps, params.antennas)
+    return stage.cache.entry(inputs, partial(_checked, params, stage.shared.input))
+
+
+def _checked(params: CoverageParams, options: InputOptions) -> Members:
+    from ranflow.coverage.inputs import Inputs  # numba is slow to import
+
+    inputs = Inputs.of_workspace(params, options)
+    table = inputs.cell_table()
+    network, sites = inputs.with_candidates(inputs.network(table))
+    heights, (row, column) = network.heights, table[["row", "column"]].to_numpy().T
+    near = heights.has(row, column, round(NEAR_M / heights.grid.pixel_m))
+    placed = table[DEGREES].notna().all(axis=1) | table[METRES].notna().all(axis=1)
+    reasons = {
+        "no position": ~placed,
+        "the map has no height where it stands": heights.has(row, column) & table["roof_m"].isna(),
+        "its height is unknown": table["roof_m"].notna()
+        & ~table["cell"].isin([cell.name for cell in network.cells]),
+    }
+    why = table.assign(period="", reason=np.select(list(reasons.values()), list(reasons), ""))
+    # The rows have passed their checks, and a line's number moves with every row above it.
+    cells = table[near].assign(
+        **dict(zip(ORIGIN, ((RAW / "cells").as_posix(), "", 0), strict=True))
+    )
+    summary = {"cells": len(network.cells), "listed_cells": len(table), "candidates": len(sites)}
+    return {
+        "cells": parquet_bytes(cells),
+        "set_aside": parquet_bytes(why.loc[why["reason"] != "", SET_ASIDE_COLUMNS]),
+        "summary": json_bytes(summary),
+    }
