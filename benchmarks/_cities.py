@@ -1,10 +1,14 @@
 """The real cities of the coverage benchmarks, and made-up networks to put on them."""
 
+from pathlib import Path
+
 import numpy as np
+import rasterio
+from rasterio.transform import from_origin
 
 from benchmarks.harness import public
 from ranflow.coverage.field import Cell, Mast
-from ranflow.coverage.heights import HeightMap
+from ranflow.coverage.heights import HeightMap, Heights
 from ranflow.coverage.map_files import MapFiles, open_map
 from ranflow.coverage.params import Maps
 from ranflow.radio.patterns import Pattern
@@ -15,6 +19,18 @@ PATTERN = Pattern.sector()
 
 def real_city(name: str) -> HeightMap:
     return open_map(MapFiles.by_name(public(f"coverage/cities/{name}").iterdir()), Maps())
+
+
+def write_map(
+    folder: Path, suffix: str, town: Heights, crs: str, west_m: float, north_m: float, **tags: str
+) -> None:
+    for name, values in {"terrain": town.terrain_m, "buildings": town.buildings_m}.items():
+        layout = *values.shape[::-1], 1, crs, from_origin(west_m, north_m, 5, 5), "float32"
+        with rasterio.open(
+            folder / f"{name}{suffix}.tif", "w", "GTiff", *layout, tiled=True
+        ) as file:
+            file.write(values, 1)
+            file.update_tags(**tags)
 
 
 def cells_at(heights: HeightMap, pixels: np.ndarray, rng: np.random.Generator) -> list[Cell]:

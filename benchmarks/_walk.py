@@ -9,24 +9,27 @@ from ranflow.radio.diffraction import MEDIAN_EARTH_RADIUS_M
 from ranflow.radio.sweep import NO_EDGE
 
 
-@njit(cache=True, error_model="numpy", fastmath=True)
-def walk_edges(surface_m, receiver_m, antenna_m, pixel_m, bullington):
+def walk_edges(surface_m, receiver_m, antenna_m, pixel_m, bullington, where=...):
     """As `sweep_edges`, on a map with no unknown height."""
-    side = len(surface_m)
-    reach = side // 2
-    edges = np.full((side, side), NO_EDGE, np.float32)
-    for row in range(side):
-        for column in range(side):
-            steps = max(abs(row - reach), abs(column - reach))
+    middle = (len(surface_m) // 2,) * 2
+    return walk_from(surface_m, receiver_m, middle, antenna_m, pixel_m, bullington)[where]
+
+
+@njit(cache=True, error_model="numpy", fastmath=True)
+def walk_from(surface_m, receiver_m, mast, antenna_m, pixel_m, bullington):
+    edges = np.full(surface_m.shape, NO_EDGE, np.float32)
+    for row in range(surface_m.shape[0]):
+        for column in range(surface_m.shape[1]):
+            steps = max(abs(row - mast[0]), abs(column - mast[1]))
             if steps < 2:
                 continue
-            down, across = (row - reach) / steps, (column - reach) / steps
+            down, across = (row - mast[0]) / steps, (column - mast[1]) / steps
             step_m = pixel_m * math.hypot(down, across)
             curve_m = step_m**2 / (2 * MEDIAN_EARTH_RADIUS_M)
             slope = (receiver_m[row, column] - antenna_m) / steps
             worst, from_tx, from_rx = -1e30, 0.0, 0.0
             for i in range(1, steps):
-                at = np.uint32(reach + 0.5 + i * down), np.uint32(reach + 0.5 + i * across)
+                at = np.uint32(mast[0] + 0.5 + i * down), np.uint32(mast[1] + 0.5 + i * across)
                 above_m = surface_m[at] + curve_m * i * (steps - i) - antenna_m - slope * i
                 spread = above_m / (i * (steps - i))
                 worst = max(worst, spread * abs(above_m))

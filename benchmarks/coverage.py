@@ -1,10 +1,7 @@
 """The field model against ray tracing, measurements and a per-pixel walk, and the surrogate."""
 
-import subprocess
-import sys
 from collections.abc import Iterator
 from functools import partial
-from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
 import numpy as np
@@ -88,25 +85,6 @@ def bench_speed() -> Iterator[Result]:
     )
 
 
-def bench_command() -> Iterator[Result]:
-    """Start-up, reading and writing included, against the same work in a running Python."""
-    from ranflow.cli import main
-
-    folder = public("coverage/cities/bilbao")
-    rasters = ["--terrain", folder / "terrain.tif", "--buildings", folder / "buildings.tif"]
-    site = ["--x", 501000, "--y", 4795500, "--height", 40, "--azimuth", 90]
-    with TemporaryDirectory() as out:
-        arguments = [str(one) for one in ["coverage", "map", *rasters, *site, "--out", out]]
-        command = [sys.executable, "-m", "ranflow", *arguments]
-        run = partial(subprocess.run, command, check=True, capture_output=True)
-        with patch("sys.exit"), patch("typer.echo"):
-            command_s, python_s = timed(run, 2)[0], timed(lambda: main(arguments), 2)[0]
-    details = {"s": command_s, "peer_s": python_s}
-    yield Result(
-        "coverage map command, 3 km", "the same in Python", python_s / command_s, None, details
-    )
-
-
 def bench_ray_traced() -> Iterator[Result]:
     folder, misses = public("coverage/sionna-reference"), {name: {} for name in MODELS}
     for one in pd.read_csv(folder / "transmitters.csv").itertuples():
@@ -157,15 +135,9 @@ def bench_measured() -> Iterator[Result]:
         if one["Height"] > one["Cell Building Height"]
     ]
     rows = rows.sample(100_000, random_state=0)
-    x_m, y_m = heights.grid.centres(rows["row"], rows["column"])
-    samples = {
-        "cell": rows["Cell Index"].astype("str"),
-        "x_m": x_m,
-        "y_m": y_m,
-        "rsrp_dbm": rows["RSRP"],
-    }
+    samples = rows.assign(cell=rows["Cell Index"].astype("str"), rsrp_dbm=rows["RSRP"])
     found = {
-        name: vars(calibrate(Network(heights, cells, model), pd.DataFrame(samples)))
+        name: vars(calibrate(Network(heights, cells, model), samples))
         for name, model in MODELS.items()
     }
     record = found["dominant_edge"]["record"]

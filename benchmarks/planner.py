@@ -7,20 +7,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
-import rasterio
-from rasterio.transform import from_origin
-from rasterio.windows import Window
 
-from benchmarks._cities import cells_at, lattice, real_city
+from benchmarks._cities import cells_at, lattice, real_city, write_map
 from benchmarks.harness import Result, peak_memory_gb, timed
-from ranflow.coverage.demand import Demand, Outcome
+from ranflow.coverage.demand import Demand
+from ranflow.coverage.heights import Heights
 from ranflow.coverage.map_files import MapFiles, open_map
 from ranflow.coverage.network import Network
+from ranflow.coverage.options import Options
+from ranflow.coverage.outcomes import Outcome
 from ranflow.coverage.outputs import write_maps
 from ranflow.coverage.params import CoverageParams, Limits, Maps, Propagation
 from ranflow.coverage.planning import POINTS_PER_CELL, plan
-from ranflow.coverage.problem import Options, Problem
+from ranflow.coverage.problem import Problem
 from ranflow.coverage.search import Planner
+from ranflow.coverage.tiles import TOWN_SIDE
 from ranflow.coverage.towns import simulate_town
 
 ROUNDS = CoverageParams().plan.rounds
@@ -129,15 +130,10 @@ def bench_large_plan() -> Iterator[Result]:
 
 def _large(work: str) -> Result:
     """One simulated town, repeated over 50 km."""
-    town, corner = simulate_town(np.random.default_rng(3)), from_origin(475_000, 3_350_000, 5, 5)
+    town, beyond = simulate_town(np.random.default_rng(3)), (0, LARGE_SIDE - TOWN_SIDE)
     with TemporaryDirectory() as folder:
-        for name, values in {"terrain": town.terrain_m, "buildings": town.buildings_m}.items():
-            strip = np.tile(np.pad(values, (0, len(values)), "symmetric"), 16)[:, :LARGE_SIDE]
-            layout = LARGE_SIDE, LARGE_SIDE, 1, "EPSG:32626", corner, "float32"
-            with rasterio.open(f"{folder}/{name}.tif", "w", "GTiff", *layout, tiled=True) as file:
-                for top in range(0, LARGE_SIDE, len(values) * 2):
-                    rows = strip[: min(len(values) * 2, LARGE_SIDE - top)]
-                    file.write(rows, 1, window=Window(0, top, LARGE_SIDE, len(rows)))
+        city = (np.pad(one, beyond, "symmetric") for one in vars(town).values())
+        write_map(Path(folder), "", Heights(*city), "EPSG:32626", 475_000, 3_350_000)
         code = f"from benchmarks.planner import work_large; work_large({folder!r}, {work!r})"
         seconds, peak_gb = timed(lambda: peak_memory_gb(code), 1)
     details = {"peak_gb": peak_gb, "s": seconds, "cells": 3 * LARGE_SITES_ACROSS**2}
@@ -154,4 +150,4 @@ def work_large(folder: str, work: str) -> None:
     if work == "maps":
         write_maps(network, Path(folder, "maps"))
     else:
-        plan(network, [], Demand.of_area(network.window), CoverageParams(plan={"rounds": 0}))
+        plan(network, [], Demand.of_reach(network), CoverageParams(plan={"rounds": 0}))
