@@ -116,7 +116,7 @@ def bench_nation() -> Iterator[Result]:
         create_workspace(root := Path(name, "workspace"))
         nation.write_network(raw := root / "data/raw")
         rng, days = np.random.default_rng(0), pd.date_range(FIRST_MONDAY, periods=7)
-        samples = pa.concat_tables(nation._samples(day, rng) for day in days)
+        samples = pa.concat_tables(nation._samples(day, 20_000_000 // 7, rng) for day in days)
         pyarrow.parquet.write_table(samples, raw / "mdt/week.parquet")
         del samples
         for towns in (1, 10):

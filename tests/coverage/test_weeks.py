@@ -8,9 +8,9 @@ from unittest.mock import patch
 import pandas as pd
 import pytest
 
-from ranflow.coverage import residuals, stage_inputs
+from ranflow.coverage import residuals, retraining, stage_inputs
 from ranflow.pipeline.findings import CELLS_CHANGED, MODEL_STALE
-from ranflow.workspace import challenges
+from ranflow.pipeline.retraining import compare
 from ranflow.workspace.runner import run_stage
 from tests.coverage.small import CORNER, cell, heard, network, town, write_town
 from tests.workspaces import Workspace
@@ -130,17 +130,18 @@ def test_a_new_week_redoes_no_map_and_no_earlier_week(calibrated):
 
 
 @pytest.mark.slow
-def test_a_later_calibration_beats_a_stale_one(calibrated, monkeypatch):
-    monkeypatch.setattr(
-        challenges, "run_logged", lambda command, root, _: run(Workspace(root), command[-1][9:])
-    )
-    for week in range(9, 17):
+def test_a_later_calibration_beats_a_stale_one(calibrated):
+    for week in range(9, 13):
         drop(calibrated, week, offset_db=12)
-    run(calibrated, "validate", "calibrate", "predict")
-    result = challenges.challenge(calibrated.root, "coverage", print)
-    assert result.tested_on == ["2026-W14", "2026-W15", "2026-W16"]
-    assert result.champion != result.challenger
-    assert result.comparison.challenger_wins
+    run(calibrated, *retraining.STEPS)
+    champion = retraining.record(calibrated.root)
+    calibrated.set({"coverage.training_window": {"start": "2026-02-23", "periods": 2}})
+    run(calibrated, *retraining.STEPS)
+    challenger = retraining.record(calibrated.root)
+    assert (challenger.trained, len(challenger.usable)) == (["2026-W09", "2026-W10"], 12)
+    assert champion.model != challenger.model
+    assert compare(champion, challenger, ["2026-W11", "2026-W12"]).challenger_wins
+    assert not compare(champion, challenger, ["2026-W07", "2026-W08"]).challenger_wins
 
 
 def contents(workspace, folder):

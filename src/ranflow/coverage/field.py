@@ -1,5 +1,6 @@
 """The field model: what a cell's signal is at each pixel around its mast."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
@@ -15,11 +16,13 @@ from ranflow.radio.geometry import bearing_deg, depression_deg
 from ranflow.radio.path_loss import FORMULAS, free_space_loss_db
 from ranflow.radio.patterns import Pattern, steps
 from ranflow.radio.sweep import edge_loss_db, sweep_edges
-from ranflow.readers.grids import around
+from ranflow.readers.grids import around, within
 
 LEAST_DISTANCE_M = 10.0
 # Where `slope_db` adds nothing.
 PIVOT_M = 100.0
+# Pixels of sweeps that are kept: 400 MB.
+EDGES_HELD = 10**8
 
 
 @dataclass(frozen=True)
@@ -78,28 +81,64 @@ def reach_pixels(model: Propagation, heights: HeightMap) -> int:
 
 def trace(model: Propagation, tile: Heights, pixel_m: float, mast: Mast, where: Any = ...) -> Paths:
     """To the pixels at the index `where`, in a square tile with the mast in the middle."""
-    reach = len(tile.terrain_m) // 2
-    antenna_m = float(tile.terrain_m[reach, reach]) + mast.height_m
-    receiver_m = tile.terrain_m + model.receiver_height_m
-    surface_m, bullington = tile.terrain_m + tile.buildings_m, model.diffraction == "bullington"
-    edges = sweep_edges(surface_m, receiver_m, antenna_m, float(pixel_m), bullington, where)
-    distance_m, bearing = (one[where] for one in _polar(reach, pixel_m))
-    drop_m = antenna_m - receiver_m[where]
-    depression = steps(depression_deg(distance_m, np.where(np.isnan(drop_m), 0, drop_m)))
-    bearing, indoors = bearing - steps(mast.north_deg), tile.buildings_m[where] > 0
-    return Paths(mast, distance_m, drop_m, bearing, depression, edges, indoors)
+    return _paths(model, tile, pixel_m, mast, where, _edges(model, tile, pixel_m, mast, where))
+
+
+def trace_square(model: Propagation, heights: HeightMap, mast: Mast, where: Any) -> Paths:
+    """To many pixels of the mast's square. Its sweep is kept for other blocks, and other plans."""
+    tile = heights.read(mast.window(reach_pixels(model, heights)))
+    edges = _sweeps(model, heights)(mast)[where]
+    return _paths(model, tile, heights.grid.pixel_m, mast, where, edges)
 
 
 def trace_points(
     model: Propagation, heights: HeightMap, mast: Mast, row: Ints, column: Ints
 ) -> tuple[Ints, Paths]:
-    """Which of these pixels are within reach, and the paths to them."""
+    """Which of a few pixels are within reach, and the paths to them."""
     reach = reach_pixels(model, heights)
-    near = np.flatnonzero(np.maximum(abs(row - mast.row), abs(column - mast.column)) <= reach)
-    row, column, window = row[near], column[near], mast.window(reach)
+    near = np.flatnonzero(within(window := mast.window(reach), row, column))
+    row, column = row[near], column[near]
     tile = heights.read(window, around(np.append(row, mast.row), np.append(column, mast.column)))
     where = row - window.row_off, column - window.col_off
     return near, trace(model, tile, heights.grid.pixel_m, mast, where)
+
+
+@lru_cache(1)
+def _sweeps(model: Propagation, heights: HeightMap) -> Callable[[Mast], Floats]:
+    reach = reach_pixels(model, heights)
+
+    @lru_cache(EDGES_HELD // (2 * reach + 1) ** 2)
+    def swept(mast: Mast) -> Floats:
+        return _edges(model, heights.read(mast.window(reach)), heights.grid.pixel_m, mast, ...)
+
+    return swept
+
+
+def _edges(model: Propagation, tile: Heights, pixel_m: float, mast: Mast, where: Any) -> Floats:
+    surface_m, receiver_m = (
+        tile.terrain_m + tile.buildings_m,
+        tile.terrain_m + model.receiver_height_m,
+    )
+    bullington = model.diffraction == "bullington"
+    return sweep_edges(
+        surface_m, receiver_m, _antenna_m(tile, mast), float(pixel_m), bullington, where
+    )
+
+
+def _paths(
+    model: Propagation, tile: Heights, pixel_m: float, mast: Mast, where: Any, edges: Floats
+) -> Paths:
+    distance_m, bearing = (one[where] for one in _polar(len(tile.terrain_m) // 2, pixel_m))
+    drop_m = _antenna_m(tile, mast) - model.receiver_height_m - tile.terrain_m[where]
+    depression = steps(depression_deg(distance_m, np.where(np.isnan(drop_m), 0, drop_m)))
+    bearing, indoors = bearing - steps(mast.north_deg), tile.buildings_m[where] > 0
+    return Paths(mast, distance_m, drop_m, bearing, depression, edges, indoors)
+
+
+def _antenna_m(tile: Heights, mast: Mast) -> float:
+    """Above sea level."""
+    middle = len(tile.terrain_m) // 2
+    return float(tile.terrain_m[middle, middle]) + mast.height_m
 
 
 @lru_cache(2)

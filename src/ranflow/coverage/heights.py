@@ -36,7 +36,7 @@ def window_over(outline: shapely.Geometry) -> Window:
     return Window(left, top, right - left, bottom - top)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class HeightMap:
     grid: Grid
     source: Callable[[Window], Heights]

@@ -7,8 +7,9 @@ import numpy as np
 
 from ranflow.arrays import Floats, Ints
 from ranflow.coverage.demand import Demand
-from ranflow.coverage.field import loss_db, trace_points
+from ranflow.coverage.field import loss_db, trace_square
 from ranflow.coverage.network import Network, by_mast, linear
+from ranflow.readers.grids import within
 
 # A link this far under the noise even in the beam's centre is dropped.
 FAINT_DB = 6.0
@@ -32,11 +33,11 @@ def links_of(network: Network, demand: Demand) -> tuple[list[Links], Floats]:
     by_row = np.argsort(demand.row, kind="stable")
     rows = demand.row[by_row]
     for mast, numbers in by_mast(network.cells):
-        band = np.sort(by_row[slice(*rows.searchsorted(mast.window(network.reach).toranges()[0]))])
-        near, paths = trace_points(
-            model, network.heights, mast, demand.row[band], demand.column[band]
-        )
-        near = band[near]
+        square = mast.window(network.reach)
+        band = np.sort(by_row[slice(*rows.searchsorted(square.toranges()[0]))])
+        near = band[within(square, demand.row[band], demand.column[band])]
+        where = demand.row[near] - square.row_off, demand.column[near] - square.col_off
+        paths = trace_square(model, network.heights, mast, where)
         weights[near[np.isnan(paths.edges)]] = 0
         loss_at = cache(partial(loss_db, model, paths))
         for number in numbers:

@@ -8,10 +8,10 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from rasterio.windows import Window, union
+from rasterio.windows import Window
 
 from ranflow.arrays import Bools, Floats, Ints
-from ranflow.coverage.field import Cell, Mast, loss_db, reach_pixels, rsrp_dbm, trace
+from ranflow.coverage.field import Cell, Mast, loss_db, reach_pixels, rsrp_dbm, trace_square
 from ranflow.coverage.heights import HeightMap, outline_of
 from ranflow.coverage.params import Propagation, Service
 from ranflow.readers.grids import BLOCK, around, blocks, by_block, overlap, part, widened, within
@@ -96,8 +96,7 @@ def _levels(
     for mast, numbers in by_mast(network.cells):
         square = mast.window(network.reach)
         if piece := overlap(square, window):
-            tile = heights.read(square, only=union(piece, mast.window(0)))
-            paths = trace(model, tile, heights.grid.pixel_m, mast, part(piece, square))
+            paths = trace_square(model, heights, mast, part(piece, square))
             loss_at = cache(partial(loss_db, model, paths))
             for number in numbers:
                 cell = network.cells[number]

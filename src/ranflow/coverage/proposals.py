@@ -25,7 +25,7 @@ from ranflow.pipeline.frames import read_frame
 from ranflow.pipeline.stage import Stage
 from ranflow.readers.grids import around
 from ranflow.readers.identity import id_keys
-from ranflow.report.charts import SCRIPT, chart_script
+from ranflow.report.charts import Chart
 
 SHOWN_AROUND_M = 500
 # A cell in reach of the POI serves places a reach further, where others are heard from one more.
@@ -61,16 +61,18 @@ def write_proposals(
             window = around(place.row, place.column, margin=(REACHES - 1) * network.reach)
             near = network.only(network.reaching(window))
             cells = [(cell.name, cell.site, cell.fingerprint) for cell in near.cells]
-            build = partial(_proposed, near, poi, outline, params, seed)
-            entries[poi] = stage.cache.entry((poi, outline.wkb, cells, shared), build)
+            build = partial(_proposed, near, outline, params, seed)
+            entries[poi] = stage.cache.entry((outline.wkb, cells, shared), build)
     stage.build(entries.values(), "planned for POI")
 
     for number, (poi, entry) in enumerate(entries.items(), 1):
         found[poi] = entry.json("summary")
-        for name in found[poi].pop("files", []):
-            write_bytes(paths.FIXES / name.replace("fix", str(number), 1), entry.read(name))
-            found[poi]["page"] = f"{number}.html"
-    write_bytes(paths.FIXES / SCRIPT, chart_script())
+        if "changes" in found[poi]:
+            for name in entry.json("files"):
+                write_bytes(paths.FIXES / str(number) / name, entry.read(name))
+            charts = [Chart(**one) for one in entry.json("charts")]
+            found[poi]["page"] = page = f"{number}.html"
+            write_page(paths.FIXES / page, f"A fix for {poi}", charts, network)
     return found
 
 
@@ -82,7 +84,7 @@ def _on_map(outline: shapely.Geometry | None, network: Network) -> Demand:
 
 
 def _proposed(
-    network: Network, poi: str, outline: shapely.Geometry, params: CoverageParams, seed: int
+    network: Network, outline: shapely.Geometry, params: CoverageParams, seed: int
 ) -> Members:
     grid, place = network.heights.grid, _on_map(outline, network)
     proposal = propose(network, place, params, seed)
@@ -102,11 +104,14 @@ def _proposed(
     window = around(place.row, place.column, margin=round(SHOWN_AROUND_M / grid.pixel_m))
     with TemporaryDirectory() as folder:
         charts = compare(
-            *(network, proposal.after, window.intersection(grid.whole), Path(folder, "fix")),
+            *(network, proposal.after, window.intersection(grid.whole), Path(folder)),
             *(list(changes["cell"]), caption, np.transpose(grid.from_degrees(*degrees.T))),
         )
-        write_page(Path(folder, "fix.html"), f"A fix for {poi}", charts, network)
-        written = [Path(folder, "fix.html"), *sorted(Path(folder).glob("fix/*/*"))]
+        written = sorted(Path(folder).glob("*/*"))
         files = {path.relative_to(folder).as_posix(): path.read_bytes() for path in written}
-    summary = {"advice": advice, **effect, "changes": changes.to_dict("records")}
-    return {"summary": json_bytes(summary | {"files": list(files)}), **files}
+    about = {
+        "summary": {"advice": advice, **effect, "changes": changes.to_dict("records")},
+        "charts": [vars(chart) for chart in charts],
+        "files": list(files),
+    }
+    return files | {name: json_bytes(value) for name, value in about.items()}

@@ -49,14 +49,20 @@ class Planner:
         return "genetic" if rounds else "one cell at a time"
 
     def search(self, rounds: int, seed: int, say: Callable[[str], None] = lambda _: None) -> None:
-        """A round has a genetic search for every other cell, or fewer if few may change."""
+        """A round has a genetic search for every other cell, or fewer if few may change.
+
+        One that finds nothing is the last.
+        """
         self._one_pass()
         rng, most = np.random.default_rng(seed), self._room(np.arange(len(self.unit))).sum()
         groups = max(min(len(self.free) // 2, GROUPS_FOR_A_CHANGE * most), LEAST_GROUPS)
         for done in range(1, rounds + 1):
+            before = self.problem.plan.copy()
             for centre in np.resize(rng.permutation(self.free), groups):
                 self.evolve(centre, rng)
             say(f"searched round {done} of {rounds}")
+            if np.array_equal(before, self.problem.plan):
+                break
         self.one_at_a_time()
 
     @cached_property
