@@ -48,8 +48,8 @@ def test_one_antenna_in_degrees_lands_in_the_right_place(run, tmp_path):
 
 
 def test_a_network_names_its_servers_and_what_it_left_out(run, tmp_path):
-    rows = [*ROWS, "</script>far,900000,5000000,30,0,6,2600,15"]
-    assert "1 of 3 antennas are off the map" in run("map --cells cells.csv", *rows)
+    rows = [*ROWS, "</script>far,900000,5000000,30,0,6,2600,15", ",9e5,5e6,,,,,"]
+    assert "2 of 4 antennas are off the map" in run("map --cells cells.csv", *rows)
     numbers = sampled("best_server", (500_352, 5_000_698), (500_702, 5_000_298))
     assert pd.read_csv("out/servers.csv").set_index("number")["cell"][numbers].tolist() == [
         "a",

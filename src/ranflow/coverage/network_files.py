@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from ranflow.coverage.params import CoverageParams
-from ranflow.coverage.tables import ORIGIN
+from ranflow.coverage.tables import has_position
 from ranflow.pipeline.cache import Entry, Members
 from ranflow.pipeline.files import json_bytes
 from ranflow.pipeline.fingerprints import digest
@@ -13,7 +13,6 @@ from ranflow.pipeline.frames import parquet_bytes
 from ranflow.pipeline.partitions import SET_ASIDE_COLUMNS
 from ranflow.pipeline.raw import RAW, files_in
 from ranflow.pipeline.stage import Stage
-from ranflow.readers.measurements import DEGREES, METRES
 from ranflow.readers.options import InputOptions
 
 # A cell this near the map may serve part of it, so the maps' notes say that it is left out.
@@ -40,18 +39,15 @@ def _checked(params: CoverageParams, options: InputOptions) -> Members:
     network, sites = inputs.with_candidates(inputs.network(table))
     heights, (row, column) = network.heights, table[["row", "column"]].to_numpy().T
     near = heights.has(row, column, round(NEAR_M / heights.grid.pixel_m))
-    placed = table[DEGREES].notna().all(axis=1) | table[METRES].notna().all(axis=1)
     reasons = {
-        "no position": ~placed,
+        "no position": ~has_position(table),
         "the map has no height where it stands": heights.has(row, column) & table["roof_m"].isna(),
         "its height is unknown": table["roof_m"].notna()
         & ~table["cell"].isin([cell.name for cell in network.cells]),
     }
     why = table.assign(period="", reason=np.select(list(reasons.values()), list(reasons), ""))
     # The rows have passed their checks, and a line's number moves with every row above it.
-    cells = table[near].assign(
-        **dict(zip(ORIGIN, ((RAW / "cells").as_posix(), "", 0), strict=True))
-    )
+    cells = table[near].assign(file=(RAW / "cells").as_posix(), sheet="", line=0)
     summary = {"cells": len(network.cells), "listed_cells": len(table), "candidates": len(sites)}
     return {
         "cells": parquet_bytes(cells),

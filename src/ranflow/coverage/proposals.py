@@ -19,7 +19,7 @@ from ranflow.coverage.outputs import compare, in_words, write_page
 from ranflow.coverage.params import CoverageParams
 from ranflow.coverage.planning import check_locked
 from ranflow.coverage.stage_inputs import calibrated_network, signal_digest, validated_inputs
-from ranflow.pipeline.cache import Members
+from ranflow.pipeline.cache import Entry, Members
 from ranflow.pipeline.files import json_bytes, write_bytes
 from ranflow.pipeline.frames import read_frame
 from ranflow.pipeline.stage import Stage
@@ -44,7 +44,7 @@ def write_proposals(
     off_air = cell_keys(network.cells).isin(id_keys(pd.Series(list(silent), dtype="str")))
     # A page keeps the note on calibration. The others name far cells, and would redo every POI.
     network = replace(network.only(np.flatnonzero(~off_air)), notes=network.notes[:1])
-    found, entries = {}, {}
+    found, entries = {}, dict[str, Entry]()
     outlines, seed = read_frame(paths.POI_OUTLINES).set_index("poi")["wkb"], stage.shared.seed
     shared = (
         signal_digest(network),

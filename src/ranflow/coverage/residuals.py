@@ -51,7 +51,8 @@ def terms_of(network: Network, samples: pd.DataFrame) -> tuple[Floats, Floats]:
             formula_db, named = terms_at(cell.frequency_mhz)
             aim = paths.bearing, paths.depression, cell.azimuth_deg, cell.tilt_deg
             named = named | {"pattern_share": cell.pattern.attenuation_db(*aim)}
-            terms[at[own]] = np.transpose(np.broadcast_arrays(*map(named.get, NUMBERS)))[own]
+            in_order = np.broadcast_arrays(*(named[name] for name in NUMBERS))
+            terms[at[own]] = np.transpose(in_order)[own]
             clear_dbm[at[own]] = cell.power_dbm + cell.pattern.gain_dbi - formula_db[own]
     return clear_dbm + 0 * terms.sum(axis=1), terms
 

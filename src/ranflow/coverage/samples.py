@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ranflow.arrays import Ints
 from ranflow.coverage.heights import HeightMap
 from ranflow.coverage.tables import POSITIONS, pixels_of
 from ranflow.readers.measurements import link_tables, stream_links
@@ -30,7 +31,8 @@ def drawn(stretches: Iterable[pd.DataFrame], heights: HeightMap, seed: int) -> p
     So a copy counts once, it does not matter how the files are cut, and any first rows are a fair
     sample too.
     """
-    kept, lots = no_samples(), np.zeros(0, np.uint64)
+    kept = no_samples()
+    lots: Ints = np.zeros(0, np.uint64)
     for rows in stretches:
         lot = pd.util.hash_pandas_object(rows.filter(MEASURED), index=False).to_numpy()
         lot = pd.util.hash_array(lot ^ np.uint64(seed))

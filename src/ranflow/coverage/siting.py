@@ -170,7 +170,7 @@ def _system(crs: str | None) -> str:
 
 
 def _note(rows: pd.DataFrame, chosen: pd.Series, what: str) -> list[str]:
-    names = list(rows.loc[chosen, "cell"])
+    names = list(rows.loc[chosen, "cell"].fillna("one with no name"))
     return (
         [f"{len(names):,} of {len(rows):,} antennas are {what}: {some_of(names)}"] if names else []
     )

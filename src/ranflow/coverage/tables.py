@@ -21,7 +21,6 @@ from ranflow.readers.sources import location
 POSITION = ("longitude|easting|site_longitude|site_x_m", "latitude|northing|site_latitude|site_y_m")
 POSITIONS = [*DEGREES, *METRES]
 CELL_NEEDS = ("height_m", "azimuth_deg", "frequency_mhz", "power_dbm")
-ORIGIN = ["file", "sheet", "line"]
 NAMES_SHOWN = 5
 TILTS = ["electrical_tilt_deg", "mechanical_tilt_deg", "tilt_deg"]
 """The last is the beam's whole downtilt, which stands in for the other two."""
@@ -74,7 +73,7 @@ def _table(
     table = stacked([one for path in paths for one in tables_with(path, options, *needs)], rows)
     if table.empty:
         raise InputError(paths[0], "the table has no rows", "Export it again.")
-    return table.drop_duplicates(table.columns.drop(ORIGIN), ignore_index=True)
+    return table.drop_duplicates(table.columns.drop(["file", "sheet", "line"]), ignore_index=True)
 
 
 def typed_row(given: Mapping[str, Any], params: CoverageParams) -> pd.DataFrame:
@@ -91,10 +90,13 @@ def typed_row(given: Mapping[str, Any], params: CoverageParams) -> pd.DataFrame:
     return row.assign(file="the command line", sheet="", line=0)
 
 
+def has_position(table: pd.DataFrame) -> pd.Series:
+    return table[DEGREES].notna().all(axis=1) | table[METRES].notna().all(axis=1)
+
+
 def check_rows(table: pd.DataFrame, filled: Sequence[str]) -> None:
-    placed = table[DEGREES].notna().all(axis=1) | table[METRES].notna().all(axis=1)
     refuse(table, table["cell"].isna(), "this row has no name", "Give it one.")
-    refuse(table, ~placed, "{cell} has no position", "Give it one, or delete the row.")
+    refuse(table, ~has_position(table), "{cell} has no position", "Give it one, or delete the row.")
     for name in filled:
         refuse(table, table[name].isna(), f"{{cell}} has no {name}", "Fill it in.")
     for name, (low, high, unit) in RANGES.items():
