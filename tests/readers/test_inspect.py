@@ -125,6 +125,6 @@ def test_a_map_shows_its_layer_place_and_holes(tmp_path):
 def test_an_antenna_shows_its_cuts(tmp_path, name):
     (tmp_path / name).write_text(msi("GAIN 15 dBd", tilt=4))
     found = inspect_file(tmp_path / name, InputOptions())
-    peaks = found.table.query("loss_db == 0")
+    at_4 = found.table.query("angle_deg == 4")
     assert (found.kind, found.rows) == ("antenna", 720)
-    assert peaks.to_numpy().tolist() == [["horizontal", 0, 0, 17.15], ["vertical", 4, 0, 17.15]]
+    assert at_4.to_numpy().tolist() == [["horizontal", 4, 0.05, 17.15], ["vertical", 4, 0, 17.15]]
