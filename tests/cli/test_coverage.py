@@ -48,8 +48,8 @@ def test_one_antenna_in_degrees_lands_in_the_right_place(run, tmp_path):
 
 
 def test_a_network_names_its_servers_and_what_it_left_out(run, tmp_path):
-    rows = [*ROWS, "</script>far,900000,5000000,30,0,6,2600,15"]
-    assert "1 of 3 antennas are off the map" in run("map --cells cells.csv", *rows)
+    rows = [*ROWS, "</script>far,900000,5000000,30,0,6,2600,15", ",9e5,5e6,,,,,"]
+    assert "2 of 4 antennas are off the map" in run("map --cells cells.csv", *rows)
     numbers = sampled("best_server", (500_352, 5_000_698), (500_702, 5_000_298))
     assert pd.read_csv("out/servers.csv").set_index("number")["cell"][numbers].tolist() == [
         "a",
@@ -108,3 +108,16 @@ def test_nodata_for_no_building_is_never_taken_for_zero_unasked(run, tmp_path):
 )
 def test_a_mistake_ends_with_its_cause(run, arguments, row, message):
     assert message in run(arguments, row, status=2)
+
+
+def test_towns_far_apart_are_mapped_without_the_ground_between(run, tmp_path):
+    far = (800_000, 5_301_000)
+    write_raster(tmp_path / "dem.tif", np.full((200, 200), 100, np.float32), corner=far)
+    write_raster(tmp_path / "bdsm.tif", blocks(), corner=far)
+    rows = [ROWS[0], "b,800252,5300748,30,120,6,2600,15"]
+    run("map --cells cells.csv --terrain dem.tif --buildings bdsm.tif", *rows)
+    summary = read_json(tmp_path / "out/summary.json")
+    assert (summary["area_km2"], summary["unknown_share"]) == (2, 0)
+    here, there, between = sampled("rsrp", (500_452, 5_000_648), (800_452, 5_300_648), (6e5, 5.1e6))
+    assert here == there
+    assert np.isnan(between)
