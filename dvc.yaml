@@ -263,33 +263,57 @@ stages:
     outs: [reports/rsrp/drift]
 
   coverage-validate:
-    desc: Check the maps, antennas and tables, and gather the samples to calibrate to.
+    desc: Check the maps, antennas, tables and new samples, and draw a sample of each week.
     cmd: ranflow stage coverage-validate
     deps: [data/raw/maps, data/raw/cells, data/raw/antennas, data/raw/candidates, data/raw/mdt]
     params:
-      [input, calendar, coverage.maps, coverage.antennas, coverage.calibration.window,
-       .ranflow/code.json: [coverage-validate]]
+      [seed, input, calendar, coverage.maps, coverage.antennas, coverage.training_window,
+       coverage.validation, .ranflow/code.json: [coverage-validate]]
     outs:
       - data/validated/coverage/present.json
-      - data/validated/coverage/network.json
-      - data/validated/coverage/samples.parquet
+      - data/validated/coverage/index.json
+      - data/validated/coverage/network
+      - data/validated/coverage/periods
+      - data/validated/coverage/training
+      - reports/coverage/set_aside.csv
+      - reports/coverage/expectations.csv
+      - .ranflow/cache/coverage-validate: {persist: true}
+    metrics:
+      - reports/coverage/validation.json: {cache: false}
 
   coverage-calibrate:
-    desc: Fit the field model to the samples.
+    desc: Fit the field model to the training window's samples.
     cmd: ranflow stage coverage-calibrate
-    deps: [data/validated/coverage]
+    deps: [data/validated/coverage/network, data/validated/coverage/training]
     params:
-      [input, coverage.maps, coverage.antennas, coverage.propagation, coverage.calibration.use,
+      [coverage.antennas, coverage.propagation, coverage.calibration,
        .ranflow/code.json: [coverage-calibrate]]
-    outs: [models/coverage/field]
+    outs: [models/coverage/field, .ranflow/cache/coverage-calibrate: {persist: true}]
+
+  coverage-predict:
+    desc: Each week's samples against the field model, by cell.
+    cmd: ranflow stage coverage-predict
+    deps:
+      - data/validated/coverage/index.json
+      - data/validated/coverage/network
+      - data/validated/coverage/periods
+      - models/coverage/field
+    params: [coverage.antennas, .ranflow/code.json: [coverage-predict]]
+    outs: [data/predicted/coverage, .ranflow/cache/coverage-predict: {persist: true}]
+
+  coverage-drift:
+    desc: An Evidently report and a verdict for each week after training.
+    cmd: ranflow stage coverage-drift
+    deps:
+      [data/validated/coverage/index.json, data/validated/coverage/training, data/predicted/coverage]
+    params: [calendar, drift, .ranflow/code.json: [coverage-drift]]
+    outs: [reports/coverage/drift, .ranflow/cache/coverage-drift: {persist: true}]
 
   coverage-map:
     desc: RSRP, best server, SINR, overlap and holes.
     cmd: ranflow stage coverage-map
-    deps: [data/validated/coverage/network.json, models/coverage/field]
-    params:
-      [input, coverage.maps, coverage.antennas, coverage.propagation, coverage.service,
-       .ranflow/code.json: [coverage-map]]
+    deps: [data/validated/coverage/network, models/coverage/field]
+    params: [coverage.antennas, coverage.service, .ranflow/code.json: [coverage-map]]
     outs: [reports/coverage/maps]
 
   coverage-tiles:
@@ -312,36 +336,42 @@ stages:
   coverage-plan:
     desc: The best antenna changes and new sites.
     cmd: ranflow stage coverage-plan
-    deps: [data/validated/coverage, data/raw/places, models/coverage/field, models/coverage/surrogate]
+    deps:
+      - data/raw/candidates
+      - data/raw/places
+      - data/validated/coverage/network
+      - data/validated/coverage/training
+      - models/coverage/field
+      - models/coverage/surrogate
     params:
-      [seed, input, coverage.maps, coverage.antennas, coverage.propagation, coverage.service,
-       coverage.new_site, coverage.limits, coverage.plan, .ranflow/code.json: [coverage-plan]]
+      [seed, coverage.antennas, coverage.service, coverage.new_site, coverage.limits, coverage.plan,
+       .ranflow/code.json: [coverage-plan]]
     outs: [reports/coverage/plan]
 
   coverage-fix:
     desc: Antenna changes for the POIs that are graded low.
     cmd: ranflow stage coverage-fix
     deps:
-      - data/validated/coverage/network.json
+      - data/validated/coverage/network
       - models/coverage/field
       - data/validated/poi/network
       - data/features/poi/index.json
       - data/features/poi/periods
     params:
-      [seed, input, coverage.maps, coverage.antennas, coverage.propagation, coverage.service,
-       coverage.limits, coverage.fix, .ranflow/code.json: [coverage-fix]]
-    outs: [reports/coverage/fixes]
+      [seed, coverage.antennas, coverage.service, coverage.limits, coverage.fix,
+       .ranflow/code.json: [coverage-fix]]
+    outs: [reports/coverage/fixes, .ranflow/cache/coverage-fix: {persist: true}]
 
   coverage-evaluate:
     desc: Test the surrogate on this map, and gather the metrics.
     cmd: ranflow stage coverage-evaluate
     deps:
-      - data/validated/coverage/network.json
+      - data/validated/coverage/network
       - models/coverage/field
       - models/coverage/surrogate
       - reports/coverage/maps
       - reports/coverage/plan
-    params: [input, coverage.maps, .ranflow/code.json: [coverage-evaluate]]
+    params: [.ranflow/code.json: [coverage-evaluate]]
     metrics:
       - reports/coverage/metrics.json: {cache: false}
 
@@ -371,6 +401,7 @@ stages:
       - reports/coverage/plan
       - reports/coverage/fixes
       - reports/coverage/metrics.json
+      - reports/coverage/drift
     params: [.ranflow/code.json: [report]]
     outs: [reports/index.html]
 

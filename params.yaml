@@ -224,9 +224,9 @@ coverage:
     noise_dbm: -123  # in one subcarrier
     load: 0.25
     overlap_db: 6
-  calibration:
-    use: true
-    window: {start: null, end: null, periods: 2}  # weeks of samples
+  validation: {max_set_aside_share: 0.05}
+  training_window: {start: null, end: null, periods: null}  # of the calibration: the first 12 weeks
+  calibration: {use: true}
   new_site: {sectors: 3, frequency_mhz: 2600, power_dbm: 15.2, tilt_deg: 6}
   surrogate:
     preset: default  # or published: AlexNet's whole schedule, for a GPU
