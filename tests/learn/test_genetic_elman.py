@@ -4,9 +4,11 @@ import pytest
 import torch
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
+from ranflow.errors import InputError
 from ranflow.learn import GeneticElmanRegressor
 from ranflow.learn.elman import Shape, outputs, without_dead
-from ranflow.learn.elman_population import compiled_errors, raced, torch_errors
+from ranflow.learn.elman_cpu import compiled_errors
+from ranflow.learn.elman_population import raced, torch_errors
 from ranflow.learn.genetic import Population
 
 RNG = np.random.default_rng(0)
@@ -44,7 +46,9 @@ def test_the_definition_is_torchs_own_recurrent_network():
     np.testing.assert_allclose(made[0], (1 + state) / 2 @ output[0, :-1] + output[0, -1])
 
 
-@pytest.mark.parametrize(("rows", "steps", "shape"), [(1, 1, Shape(1, 1)), (700, 4, Shape(14, 16))])
+@pytest.mark.parametrize(
+    ("rows", "steps", "shape"), [(1, 1, Shape(1, 1)), (2100, 4, Shape(14, 16))]
+)
 @pytest.mark.parametrize("size", [1, 3])
 def test_the_fused_kernel_equals_the_torch_definition(rows, steps, shape, size):
     x, y = RNG.uniform(-0.5, 0.5, (rows, steps, shape.inputs)), RNG.normal(size=rows)
@@ -96,10 +100,15 @@ def test_a_penalty_switches_neurons_off():
 
 
 def test_a_search_resumes_to_the_same_result_on_any_number_of_threads():
-    model, states = GeneticElmanRegressor(steps=3, generations=8, random_state=0), []
+    model, states = GeneticElmanRegressor(steps=3, generations=8, device="cpu", random_state=0), []
     whole = model.search(X, Y, on_generation=states.append)
     threads = numba.get_num_threads()
     numba.set_num_threads(1)
     resumed = model.search(X, Y, resume=states[3])
     numba.set_num_threads(threads)
     np.testing.assert_array_equal(resumed.history, whole.history)
+
+
+def test_a_missing_gpu_is_named():
+    with pytest.raises(InputError, match=r"device 'cuda:99'.*Set `device` to auto"):
+        GeneticElmanRegressor(device="cuda:99").fit(X, Y)

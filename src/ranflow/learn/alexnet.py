@@ -8,7 +8,7 @@ import torch
 from torch.nn import functional
 
 from ranflow.arrays import Arrays, Floats
-from ranflow.learn.descent import torch_device
+from ranflow.learn.devices import torch_device
 
 # Filters, side, stride, padding, and whether pooling and normalisation follow.
 CONVOLUTIONS = [
@@ -53,10 +53,15 @@ def _outputs(weights: dict[str, Any], images: Any, *, training: bool) -> Any:
     return x[:, 0]
 
 
+def _repeatable(*, rough: bool) -> Any:
+    """Left alone, cuDNN sums in any order, and rounds to TF32, which only training can afford."""
+    return torch.backends.cudnn.flags(enabled=True, deterministic=True, allow_tf32=rough)
+
+
 def predict(weights: Arrays, batches: Iterable[Floats], device: str = "auto") -> Floats:
     device = torch_device(device)
     tensors = {name: torch.tensor(values, device=device) for name, values in weights.items()}
-    with torch.no_grad():
+    with torch.no_grad(), _repeatable(rough=False):
         found = [_outputs(tensors, torch.tensor(x, device=device), training=False) for x in batches]
     outputs: Floats = torch.cat(found).cpu().numpy()
     return outputs
@@ -73,7 +78,7 @@ def trained(
     speeds = [
         tensors.setdefault(VELOCITY + name, torch.zeros_like(tensors[name])) for name in names
     ]
-    with torch.random.fork_rng():
+    with torch.random.fork_rng([] if device == "cpu" else [device]), _repeatable(rough=True):
         torch.manual_seed(seed)
         for batch in batches:
             images, targets = (

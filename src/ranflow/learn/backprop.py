@@ -1,7 +1,5 @@
 """Back-propagation in torch for an `mlp` network, from given starting weights."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
@@ -10,6 +8,7 @@ import torch
 from scipy.optimize import minimize
 
 from ranflow.arrays import Floats, Ints
+from ranflow.learn.devices import one_thread
 from ranflow.learn.mlp import Shape, logits
 
 Loss = Literal["log", "squared"]
@@ -19,17 +18,6 @@ Loss = Literal["log", "squared"]
 class Trained:
     genes: Floats
     mse_by_epoch: Floats
-
-
-@contextmanager
-def one_thread() -> Iterator[None]:
-    """Sums then come in one order on any machine, and networks this small lose no speed."""
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(threads)
 
 
 def train(

@@ -61,6 +61,11 @@ def outputs(shape: Shape, genes: Any, live: Any, x: Any, xp: ModuleType = np) ->
     return ((output[:, :-1] * live)[:, None] @ x[-1])[:, 0] + output[:, -1:]
 
 
+def live_neurons(shape: Shape, bits: Bools) -> Bools:
+    """[network, neuron]. Networks with no bits have every neuron on."""
+    return bits if bits.size else np.ones((len(bits), shape.hidden), dtype=bool)
+
+
 def without_dead(shape: Shape, genes: Floats, live: Bools) -> tuple[Shape, Floats]:
     """The same function of one layer, with the switched-off neurons cut out."""
     (layer,), output = shape.split(genes[None])

@@ -1,9 +1,9 @@
-"""Float32 approximations that compile to vector instructions, which library calls do not."""
+"""Float32 approximations that compile to vector instructions, which library calls do not.
 
-import numpy as np
+Each takes a number or `lanes`.
+"""
+
 from numba import float32, njit
-
-from ranflow.arrays import Floats
 
 # All of LLVM's fast-math flags but those that assume there is no NaN or infinity.
 FAST_MATH = {"nsz", "arcp", "contract", "afn", "reassoc"}
@@ -23,17 +23,9 @@ def exp_negative(x: float) -> float:
     """`exp(x)` for `x <= 0`, as a Taylor series at `x / 16` squared four times: within 1e-5."""
     y = max(x, float32(-16)) * float32(1 / 16)
     e = float32(1) + y * (
-        float32(1) + y * (float32(1 / 2) + y * (float32(1 / 6) + y / float32(24)))
+        float32(1) + y * (float32(1 / 2) + y * (float32(1 / 6) + y * float32(1 / 24)))
     )
     e *= e
     e *= e
     e *= e
     return e * e
-
-
-@njit(cache=True)
-def aligned_zeros(rows: int, columns: int) -> Floats:
-    """Starts on a cache line, so that no vector load of a row of 16n values straddles two."""
-    spare = np.zeros(rows * columns + 16, np.float32)
-    start = (64 - spare.ctypes.data % 64) % 64 // 4
-    return spare[int(start) : int(start) + rows * columns].reshape(rows, columns)

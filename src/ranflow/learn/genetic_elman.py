@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
 
@@ -206,14 +205,10 @@ class GeneticElmanRegressor(RegressorMixin, BaseEstimator):
         on_generation: Callable[[Search], None] | None,
     ) -> Search:
         # numba and torch cost seconds to import, and prediction needs neither.
-        from ranflow.learn import elman_population as scoring
-        from ranflow.learn.descent import torch_device
+        from ranflow.learn.elman_population import raced, scorer_on
 
-        device = torch_device(self.device)
-        scorer: scoring.Scorer = scoring.compiled_errors
-        if device != "cpu":
-            scorer = partial(scoring.torch_errors, device=device)
         shape, rng = Shape(problem.x.shape[2], self.hidden), np.random.default_rng(problem.seed)
+        scorer = scorer_on(self.device, shape)
         size = self.population if self.generations else 2
         bits = rng.random((size, self.hidden * self.switches)) < 0.5
         start = Population(shape.random_genes(size, rng), bits)
@@ -229,7 +224,7 @@ class GeneticElmanRegressor(RegressorMixin, BaseEstimator):
 
         held_out = problem.held_out
         return evolve(
-            with_penalty(scoring.raced(scorer, *sample(~held_out))),
+            with_penalty(raced(scorer, *sample(~held_out))),
             resume or start,
             Settings(
                 self.generations,
