@@ -68,6 +68,19 @@ def test_rates_follow_srinivas_and_patnaik_above_the_floor():
     np.testing.assert_allclose(rate_shares(np.array([0, 2, 3, 11.0])), [0.25, 0.5, 0.75, 1])
 
 
+@pytest.mark.parametrize("size", [100, 1000])
+@pytest.mark.parametrize("chance", [0.02, 0.2, 1])
+def test_each_gene_mutates_with_the_chance_given(size, chance):
+    start = Population(np.zeros((size, 200)), np.zeros((size, 200), dtype=bool))
+    settings = Settings(1, crossover=0, mutation=chance)
+    children = evolve(lambda some: np.zeros(len(some)), start, settings, 0).population
+    for genes in (children.reals, children.bits):
+        mutated = genes[1:] != 0
+        four_sigma = 4 * np.sqrt(chance * (1 - chance) / mutated.size)
+        assert mutated.mean() == pytest.approx(chance, abs=four_sigma)
+        assert mutated[:, [0, -1]].any(axis=0).all()
+
+
 def test_an_individual_that_cannot_be_scored_never_wins():
     def partly(population):
         return np.where(population.reals[:, 0] > 0, np.nan, distance_from_ones(population))

@@ -16,6 +16,8 @@ from ranflow.arrays import Arrays, Bools, Floats, Ints
 LEAST_RATE_SHARE = 0.25
 # A child may land this far beyond either parent, so that crossing does not shrink the population.
 BLEND_REACH = 0.25
+# With more genes than this in a population, and a lower chance, drawing for each is the slow way.
+MANY_GENES, RARE_MUTATION = 2**15, 0.25
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,7 @@ class Population:
 
 
 Errors = Callable[[Population], Floats]
-"""One error for each individual, lower being better. It must depend on that individual alone."""
+"""One error for each individual, lower being better. It must use no randomness."""
 
 
 @dataclass(frozen=True)
@@ -196,14 +198,19 @@ def _breed(
     children = population.take(parents)
     changed = np.zeros(size, dtype=bool)
     if (reals := children.reals).size:
-        blend = rng.random((len(crossed), reals.shape[1]), dtype=np.float32)
-        blend = blend * (1 + 2 * BLEND_REACH) - BLEND_REACH
-        reals[crossed] += blend * (population.reals[mates[crossed]] - reals[crossed])
+        own, towards = reals[crossed], population.reals[mates[crossed]]
+        changed[crossed] = (own != towards).any(axis=1)
+        blend = rng.random(own.shape, dtype=np.float32)
+        blend *= 1 + 2 * BLEND_REACH
+        blend -= BLEND_REACH
+        towards -= own
+        towards *= blend
+        reals[crossed] = np.add(own, towards, out=own)
         rows, genes = _mutating(reals.shape, mutation, rng)
         # Step sizes span a decade, so the same settings both explore and refine.
         steps = settings.mutation_scale * 10.0 ** -rng.random(size)
         reals[rows, genes] += steps[rows] * rng.standard_normal(len(rows))
-        changed |= (reals != population.reals[parents]).any(axis=1)
+        changed[rows] = True
     if (bits := children.bits).size:
         swap = rng.random((len(crossed), bits.shape[1])) < 0.5
         bits[crossed] = np.where(swap, population.bits[mates[crossed]], bits[crossed])
@@ -215,5 +222,11 @@ def _breed(
 def _mutating(
     shape: tuple[int, ...], chance: Floats, rng: np.random.Generator
 ) -> tuple[Ints, Ints]:
-    hits = np.flatnonzero(rng.random(shape, dtype=np.float32) < chance[:, None])
-    return np.divmod(hits, shape[1])
+    """The rows and columns that mutate, each with its row's chance. One may be named twice."""
+    rows, genes = shape
+    if rows * genes <= MANY_GENES or chance.max() > RARE_MUTATION:
+        hits = np.flatnonzero(rng.random(shape, dtype=np.float32) < chance[:, None])
+        return np.divmod(hits, genes)
+    # A Poisson number of shots, with a mean of λ a gene, misses each gene with chance exp(-λ).
+    shots = rng.poisson(-np.log1p(-chance) * genes)
+    return np.arange(rows).repeat(shots), rng.integers(genes, size=shots.sum())
