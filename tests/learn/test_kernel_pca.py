@@ -42,6 +42,12 @@ def test_components_of_new_rows_equal_scikit_learns(gamma):
     np.testing.assert_allclose(ours * np.sign((ours * theirs).sum(axis=0)), theirs, atol=2e-4)
 
 
+@pytest.mark.parametrize("gamma", [0.02, 2.0, 1e4])
+def test_fit_transform_equals_transform(gamma):
+    model, x = KernelPCA(gamma=gamma, random_state=0), correlated(300)
+    np.testing.assert_allclose(model.fit_transform(x), model.transform(x), atol=1e-5)
+
+
 def test_rows_beyond_the_sample_count_in_the_shares(monkeypatch):
     monkeypatch.setattr(kernel_pca, "SAMPLE_ROWS", 300)
     x = correlated(1500)
@@ -66,3 +72,9 @@ def test_identical_rows_give_one_component_of_zeros():
 def test_warns_when_the_landmarks_cannot_hold_the_variance():
     with pytest.warns(ConvergenceWarning, match="Lower gamma"):
         KernelPCA(gamma=50, max_landmarks=40).fit(correlated(500))
+
+
+def test_max_landmarks_holds_where_the_sample_is_smaller(monkeypatch):
+    monkeypatch.setattr(kernel_pca, "SAMPLE_ROWS", 200)
+    model = KernelPCA(gamma=2, max_landmarks=300, random_state=0).fit(correlated(900))
+    assert len(model.landmarks_) <= 300

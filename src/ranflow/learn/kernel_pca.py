@@ -6,7 +6,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.linalg import eigh
+from scipy.linalg import eigh_tridiagonal
+from scipy.linalg.lapack import sormqr, ssytrd
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils import check_random_state, gen_batches
@@ -21,6 +22,8 @@ FIRST_LANDMARKS = 32
 GROWTH = 0.4
 # With this much variance outside the span of a fifth of the rows, nearly all would be needed.
 FLAT_LOSS = 0.08
+# Given room for this many columns, LAPACK works on blocks of them.
+LAPACK_BLOCK = 128
 
 
 class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
@@ -65,6 +68,18 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: object = None) -> Self:
+        self._fit(X)
+        return self
+
+    def fit_transform(self, X: ArrayLike, y: object = None) -> Floats:
+        variances = self._fit(X)
+        if variances is None:
+            return self.transform(X)
+        # Exact weights are eigenvectors of the kernel, so multiplying by it only scales them.
+        return self.weights_ * (len(self.weights_) * variances)
+
+    def _fit(self, X: ArrayLike) -> Floats | None:
+        """Gives the components' variances if they were found exactly."""
         self._validate_params()
         x = validate_data(self, X, dtype=np.float64, ensure_min_samples=2)
         self.gamma_ = float(self.gamma or 1 / x.shape[1])
@@ -73,17 +88,17 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
         rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
         sample = x if len(x) <= SAMPLE_ROWS else rng.choice(x, SAMPLE_ROWS, replace=False)
 
-        span = self._span(sample, rng)
+        span = self._span(sample, rng, may_be_exact=len(x) <= self.max_landmarks)
         if span is None:
             self.landmarks_ = x
-            shares, weights, offsets = _exact_components(x, self.gamma_)
+            spreads, total, weights, offsets = _exact_components(x, self.gamma_, self.variance)
         else:
             self.landmarks_ = span.landmarks
             mean, covariance = span.moments() if sample is x else span.moments_of(x)
             spreads, axes = (part[..., ::-1] for part in np.linalg.eigh(covariance))
-            shares = spreads / _total_variance(mean)
-            weights, offsets = span.whitening @ axes, mean @ axes
+            total, weights, offsets = _total_variance(mean), span.whitening @ axes, mean @ axes
 
+        shares = spreads / total
         count = self.n_components_ = _count_to_pass(shares, self.variance)
         self.explained_variance_ratio_ = shares[:count].clip(0)
         # An eigenvector's sign is arbitrary: fix it.
@@ -95,9 +110,9 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
                 f"{self.max_landmarks} landmarks hold only {kept:.1%} of the variance. "
                 "Lower gamma, or standardise the inputs.",
                 ConvergenceWarning,
-                stacklevel=2,
+                stacklevel=3,
             )
-        return self
+        return spreads[:count] if span is None else None
 
     def transform(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
@@ -128,7 +143,9 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
     def _n_features_out(self) -> int:
         return self.n_components_
 
-    def _span(self, x: Floats, rng: np.random.Generator) -> LandmarkSpan | None:
+    def _span(
+        self, x: Floats, rng: np.random.Generator, *, may_be_exact: bool
+    ) -> LandmarkSpan | None:
         """Enough landmarks, or None where so many are needed that the exact way is quicker."""
         span = LandmarkSpan(x, self.gamma_)
         before, lost_before = np.zeros(1), 1.0
@@ -140,7 +157,7 @@ class KernelPCA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator
             lost = span.residuals.mean() / total
             if lost <= min(self.tolerance, 1 - self.variance):
                 break
-            if lost > FLAT_LOSS and len(x) / 5 < len(span) and len(x) <= self.max_landmarks:
+            if may_be_exact and lost > FLAT_LOSS and len(span) > len(x) / 5:
                 return None
             if lost > 1 - self.variance:
                 continue
@@ -165,14 +182,27 @@ def _count_to_pass(shares: Floats, variance: float) -> int:
     return max(1, min(passing, int((shares > ROUNDING).sum())))
 
 
-def _exact_components(x: Floats, gamma: float) -> tuple[Floats, Floats, Floats]:
-    """Shares, weights and offsets. Single precision suits a flat spectrum."""
-    kernel = gaussian_kernel(x, x, gamma)
-    centre = kernel.mean(axis=0)
-    kernel -= centre
-    kernel -= (centre - centre.mean())[:, None]
-    values, vectors = eigh(kernel.astype(np.float32).T, overwrite_a=True, driver="evd")
-    real = np.flatnonzero(values > values[-1] * 1e-5)[::-1]
-    shares = values[real] / (len(x) * (1 - centre.mean()))
-    weights = vectors[:, real] / np.sqrt(values[real], dtype=np.float64)
-    return shares, weights, centre @ weights
+def _exact_components(
+    x: Floats, gamma: float, variance: float
+) -> tuple[Floats, float, Floats, Floats]:
+    """Their variances, the total one, weights and offsets. Single precision suits a flat spectrum.
+
+    These are the steps of `eigh`, with the last one taken only for the vectors that are kept.
+    """
+    size = len(x)
+    kernel = np.empty((size, size), np.float32)
+    for rows in gen_batches(size, CHUNK_VALUES // size):
+        kernel[rows] = gaussian_kernel(x[rows], x, gamma)
+    centre = kernel.mean(axis=1, dtype=np.float64)
+    half = (centre - centre.mean() / 2).astype(np.float32)
+    kernel -= half
+    kernel -= half[:, None]
+    room = LAPACK_BLOCK * (size + LAPACK_BLOCK)
+    reflectors, *bands, scales, _ = ssytrd(kernel.T, lower=True, lwork=room, overwrite_a=True)
+    values, vectors = (part[..., ::-1] for part in eigh_tridiagonal(*bands))
+    spreads, total = values[values > values[0] * 1e-5].astype(float) / size, 1 - centre.mean()
+    count = _count_to_pass(spreads / total, variance)
+    spreads, vectors = spreads[:count], vectors[:, :count]
+    vectors[1:] = sormqr("L", "N", reflectors[1:, :-1], scales, vectors[1:], room)[0]
+    weights = vectors / np.sqrt(size * spreads)
+    return spreads, total, weights, centre @ weights
