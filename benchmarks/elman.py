@@ -1,7 +1,7 @@
 """The Elman search beside batched torch and PyGAD, on the district's fourteen inputs."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from unittest.mock import patch
 
@@ -150,15 +150,17 @@ def bench_search() -> Iterator[Result]:
             search = evolve(errors, search, further, seed, validate=validate)
         return search.generation
 
+    def in_turn(peer: Callable[[int], float], seed: int) -> tuple[float, float, int]:
+        peer_s, goal = timed(partial(peer, seed), 1)
+        return peer_s, *timed(partial(ours, seed, goal), 1)
+
     ours(0, np.inf)  # loads the compiled kernel
     for peer, work, target in [("a torch GA", torch_ga, 5), ("PyGAD", with_pygad, 20)]:
-        peer_s, goals = np.transpose([timed(partial(work, seed), 1) for seed in range(SEEDS)])
-        runs = [timed(partial(ours, seed, goal), 1) for seed, goal in enumerate(goals)]
-        our_s, generations = np.transpose(runs)
+        peer_s, our_s, generations = np.transpose([in_turn(work, seed) for seed in range(SEEDS)])
         details = {
             "seconds": our_s.mean(),
             "peer_seconds": peer_s.mean(),
-            "generations": generations,
+            "generations": generations.tolist(),
         }
         yield Result(
             f"Elman search against {peer}", peer, peer_s.sum() / our_s.sum(), target, details
