@@ -58,7 +58,7 @@ def test_an_elman_network_repeats_and_predicts_from_its_arrays():
 
 
 def test_a_dense_network_trains_as_on_a_cpu():
-    x = np.random.default_rng(0).normal(size=(1003, 5))  # so that batches come in two sizes
+    x = np.random.default_rng(0).normal(size=(1003, 5))
     schedule = {"epochs": 3, "batch": 100, "seed": 0}
     gpu, cpu = (fit_network(x, x[:, 0], (16, 8), **schedule, device=one) for one in ("cuda", "cpu"))
     np.testing.assert_allclose(network_output(gpu, x), network_output(cpu, x), atol=1e-4)

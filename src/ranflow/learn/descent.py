@@ -13,12 +13,7 @@ from ranflow.arrays import Arrays
 from ranflow.learn.devices import one_thread, torch_device
 
 Loss = Callable[..., Any]
-"""Takes the weights by name, then a batch of each array, all as float32 tensors.
-
-A GPU records it once and replays it, so it must not read a tensor's values or use a NumPy array.
-"""
-Step = Callable[[Any, Any], None]
-"""Takes a batch's row numbers and the learning rate."""
+"""Takes the weights by name, then a batch of each array, all as float32 tensors."""
 
 
 @dataclass(frozen=True)
@@ -29,9 +24,6 @@ class Schedule:
     annealed: bool = True
     """The rate rises to its value over the first tenth of the steps, then falls to nothing."""
     decay: float = 0.0
-
-    def rate_at(self, done: float) -> float:
-        return self.rate * (min(10 * done, (1 - done) / 0.9) if self.annealed else 1)
 
 
 def descend(
@@ -53,69 +45,35 @@ def descend(
     tensors = [
         torch.from_numpy(np.require(array, requirements=["C", "W"])).to(device) for array in data
     ]
-    step = _adam_step(weights, loss, tensors, schedule.decay)
-    if device.startswith("cuda"):
-        step = _replayed(step, device)
     batches = -(-len(rows) // schedule.batch)
     steps = schedule.epochs * batches
-    with one_thread():
-        for epoch in range(schedule.epochs):
-            order = torch.from_numpy(rng.permutation(rows)).to(device)
-            for number, batch in enumerate(order.tensor_split(batches), epoch * batches):
-                step(batch, schedule.rate_at((number + 0.5) / steps))
-    return {name: values.detach().cpu().numpy() for name, values in weights.items()}
-
-
-def _adam_step(weights: dict[str, Any], loss: Loss, data: list[Any], decay: float) -> Step:
     # torch.optim's classes import the compiler on first use, which takes longer than most fits.
     learned = list(weights.values())
     means, squares = ([torch.zeros_like(one) for one in learned] for _ in range(2))
-    counts = [one.new_zeros(()) for one in learned]
-
-    def step(rows: Any, rate: Any) -> None:
-        batch = [one.index_select(0, rows).float() for one in data]
-        slopes = torch.autograd.grad(loss(weights, *batch), learned)
-        with torch.no_grad():
-            adamw(
-                learned,
-                [slope.contiguous() for slope in slopes],
-                means,
-                squares,
-                [],
-                counts,
-                fused=True,
-                amsgrad=False,
-                beta1=0.9,
-                beta2=0.999,
-                lr=rate,
-                weight_decay=decay,
-                eps=1e-8,
-                maximize=False,
-            )
-
-    return step
-
-
-def _replayed(step: Step, device: str) -> Step:
-    """The same step as one CUDA graph for each size of batch.
-
-    Launched one by one, a small network's kernels take longer than the CPU would.
-    """
-    graphs: dict[int, tuple[Any, Any]] = {}
-    held_rate = torch.zeros((), device=device)
-
-    def replay(rows: Any, rate: float) -> None:
-        held_rate.fill_(rate)
-        if len(rows) in graphs:
-            graph, held_rows = graphs[len(rows)]
-            held_rows.copy_(rows)
-            graph.replay()
-            return
-        # Recording runs nothing, and cannot load libraries, so the first step is taken as usual.
-        step(rows, held_rate)
-        graph, held_rows = graphs[len(rows)] = torch.cuda.CUDAGraph(), rows.clone()
-        stream = torch.cuda.Stream(device)
-        with torch.cuda.graph(graph, stream=stream, capture_error_mode="thread_local"):
-            step(held_rows, held_rate)
-
-    return replay
+    counts = [torch.zeros((), device=device) for _ in learned]
+    with one_thread():
+        for step in range(steps):
+            if not step % batches:
+                order = torch.from_numpy(rng.permutation(rows)).to(device).tensor_split(batches)
+            batch = [one.index_select(0, order[step % batches]).float() for one in tensors]
+            slopes = torch.autograd.grad(loss(weights, *batch), learned)
+            done = (step + 0.5) / steps
+            share = min(10 * done, (1 - done) / 0.9) if schedule.annealed else 1
+            with torch.no_grad():
+                adamw(
+                    learned,
+                    [slope.contiguous() for slope in slopes],
+                    means,
+                    squares,
+                    [],
+                    counts,
+                    fused=True,
+                    amsgrad=False,
+                    beta1=0.9,
+                    beta2=0.999,
+                    lr=schedule.rate * share,
+                    weight_decay=schedule.decay,
+                    eps=1e-8,
+                    maximize=False,
+                )
+    return {name: values.detach().cpu().numpy() for name, values in weights.items()}

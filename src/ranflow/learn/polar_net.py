@@ -39,6 +39,6 @@ def outputs(weights: dict[str, Any], samples: Any, xp: Any = np) -> Any:
     classes = 0.5 + 0.5 * xp.tanh(hidden @ weights["w2"] + weights["b2"])
     sums = (samples[..., -1:] * classes.reshape(*batch, directions, ranges, -1)).sum(-2)
     window = 0.5 + 0.5 * xp.tanh(weights["window"])
-    turns = xp.arange(directions, device=samples.device)
+    turns = np.arange(directions)
     circulant = window[(turns - turns[:, None]) % directions].reshape(directions, -1)
     return sums.reshape(*batch, -1) @ circulant.T
