@@ -1,3 +1,6 @@
+import subprocess
+import sys
+
 import numba
 import numpy as np
 import pytest
@@ -107,6 +110,17 @@ def test_a_search_resumes_to_the_same_result_on_any_number_of_threads():
     resumed = model.search(X, Y, resume=states[3])
     numba.set_num_threads(threads)
     np.testing.assert_array_equal(resumed.history, whole.history)
+
+
+def test_the_kernel_is_compiled_once_for_all_runs():
+    code = (
+        "import numpy as np; from ranflow.learn import elman, elman_cpu as cpu, genetic\n"
+        "errors = cpu.compiled_errors(elman.Shape(1, 1), np.ones((1, 1, 1)), np.ones(1))\n"
+        "errors(genetic.Population.of_reals(np.ones((1, 5), 'f4')))\n"
+        "print(len(cpu._by_job.stats.cache_hits))"
+    )
+    printed = [subprocess.check_output([sys.executable, "-c", code]) for _ in range(2)]
+    assert int(printed[-1]) == 1
 
 
 def test_a_missing_gpu_is_named():

@@ -13,16 +13,16 @@ from ranflow.arrays import Floats
 from ranflow.learn.elman import Shape, live_neurons
 from ranflow.learn.genetic import Errors, Population
 
+LEAST_DOT = 16
 LEAST_WIDTH, BLOCK_ROWS, PROGRAM_ROWS, WARPS, STAGES = 32, 128, 1024, 4, 2
-# Three products of halves. A single one, in TF32, would be 1e-3 from the definition.
+# Three products of halves. A single one, in TF32, keeps only 11 bits of each weight.
 PRECISION = "bf16x3"
 
 
 def fused_errors(shape: Shape, x: Floats, y: Floats, device: str) -> Errors:
     rows, steps = x.shape[:2]
-    inputs = torch.zeros(
-        (steps, rows, max(16, triton.next_power_of_2(shape.inputs))), device=device
-    )
+    input_slots = max(LEAST_DOT, triton.next_power_of_2(shape.inputs))
+    inputs = torch.zeros((steps, rows, input_slots), device=device)
     inputs[..., : shape.inputs] = torch.tensor(x, device=device).transpose(0, 1)
     targets = torch.tensor(y, dtype=torch.float32, device=device)
     slots = triton.next_power_of_2(shape.hidden)
@@ -37,7 +37,7 @@ def fused_errors(shape: Shape, x: Floats, y: Floats, device: str) -> Errors:
         with torch.cuda.device(sums.device):
             _absolute_errors[triton.cdiv(len(genes), team), parts](
                 *(genes.float(), live, inputs, targets, sums, len(genes), rows, steps),
-                *(shape.inputs, inputs.shape[2], shape.hidden, slots, team),
+                *(shape.inputs, input_slots, shape.hidden, slots, team),
                 *(BLOCK_ROWS, PROGRAM_ROWS, PRECISION),
                 num_warps=WARPS,
                 num_stages=STAGES,
@@ -65,7 +65,7 @@ def _absolute_errors(
     BLOCK: tl.constexpr,
     PART: tl.constexpr,
     PRECISION: tl.constexpr,
-):
+) -> None:
     """`sums` is [network, part of the rows]. Slots are inputs or neurons, up to a power of 2."""
     first, part = tl.program_id(0) * TEAM, tl.program_id(1)
     slot, below = tl.arange(0, TEAM * SLOTS), tl.arange(0, INPUT_SLOTS)
@@ -93,8 +93,7 @@ def _absolute_errors(
             x = tl.load(at + step * rows.to(tl.int64) * INPUT_SLOTS, counted, 0)
             drive = tl.dot(x, forward, biases, PRECISION)
             state = tl.sigmoid(tl.dot(state, backward, drive, PRECISION))
-        made = (
-            tl.sum(tl.reshape(state * output[None, :], (BLOCK, TEAM, SLOTS)), 2) + offset[None, :]
-        )
+        terms = tl.reshape(state * output[None, :], (BLOCK, TEAM, SLOTS))
+        made = tl.sum(terms, 2) + offset[None, :]
         misses += tl.where(counted, tl.abs(made - tl.load(targets + row[:, None], counted, 0)), 0)
     tl.store(sums + member * tl.num_programs(1) + part, tl.sum(misses, 0), member < networks)

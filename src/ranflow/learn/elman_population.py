@@ -30,15 +30,23 @@ def scorer_on(device: str, shape: Shape) -> Scorer:
         return compiled_errors
     if device.startswith("cuda") and max(shape.inputs, shape.hidden) <= WIDEST_FUSED:
         try:
-            from ranflow.learn.elman_gpu import fused_errors
-
-            trial = fused_errors(shape, np.zeros((1, 1, shape.inputs)), np.zeros(1), device)
-            trial(Population.of_reals(np.zeros((1, shape.genes), np.float32)))
-            return partial(fused_errors, device=device)
+            return _checked_kernel(device, shape)
         except Exception as error:  # no Triton, no C compiler or an old GPU: each has its own type
             message = f"The search takes plain torch, which is slower, as Triton failed: {error}"
             warnings.warn(message, RuntimeWarning, stacklevel=2)
     return partial(torch_errors, device=device)
+
+
+def _checked_kernel(device: str, shape: Shape) -> Scorer:
+    """Triton compiles anew for each GPU and shape, so the result first has to match torch's."""
+    from ranflow.learn.elman_gpu import fused_errors
+
+    rng = np.random.default_rng(0)
+    x, y = rng.uniform(-0.5, 0.5, (1100, 3, shape.inputs)), rng.normal(size=1100)
+    some = Population(shape.random_genes(9, rng), rng.random((9, shape.hidden)) < 0.7)
+    fused, plain = (scorer(shape, x, y, device)(some) for scorer in (fused_errors, torch_errors))
+    np.testing.assert_allclose(fused, plain, atol=1e-4)
+    return partial(fused_errors, device=device)
 
 
 def torch_errors(shape: Shape, x: Floats, y: Floats, device: str) -> Errors:
