@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from torch.optim.adamw import adamw
 
 from ranflow.arrays import Arrays
-from ranflow.learn.backprop import one_thread
+from ranflow.learn.devices import one_thread, torch_device
 
 Loss = Callable[..., Any]
 """Takes the weights by name, then a batch of each array, all as float32 tensors."""
@@ -24,12 +24,6 @@ class Schedule:
     annealed: bool = True
     """The rate rises to its value over the first tenth of the steps, then falls to nothing."""
     decay: float = 0.0
-
-
-def torch_device(device: str) -> str:
-    if device != "auto":
-        return device
-    return "cuda" if torch.cuda.is_available() else "cpu"
 
 
 def descend(
