@@ -44,8 +44,11 @@ class Network:
         rows = rows.assign(period=self.day, unit=rows.index.astype("str"))
         return rows[rng.random(self.cells) > 0.002]
 
+    def training(self):
+        return pd.concat(self.next_day() for _ in range(TRAINING_DAYS))
+
     def reference(self):
-        return Reference(pd.concat(self.next_day() for _ in range(TRAINING_DAYS)), WATCHED, 0.02)
+        return Reference.of(self.training(), WATCHED, 0.02)
 
 
 def _worse(rows):

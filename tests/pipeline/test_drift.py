@@ -40,7 +40,7 @@ def test_rows_need_no_units_and_broken_data_does_not_make_a_model_stale():
     def day():
         return network.next_day().drop(columns="unit").assign(error=lambda rows: rows["kpi_0"] - 80)
 
-    reference = Reference(
+    reference = Reference.of(
         pd.concat(day() for _ in range(12)), [*WATCHED, Watched("error", "error")], 0.02
     )
     stale = day().assign(error=20.0)
@@ -50,7 +50,7 @@ def test_rows_need_no_units_and_broken_data_does_not_make_a_model_stale():
 
 def test_too_few_training_periods_is_said_rather_than_passed():
     network = Network(np.random.default_rng(0), cells=50)
-    reference = Reference(pd.concat(network.next_day() for _ in range(3)), WATCHED, 0.02)
+    reference = Reference.of(pd.concat(network.next_day() for _ in range(3)), WATCHED, 0.02)
     assert "not judged" in reference.judge(network.next_day()).note
 
 

@@ -5,23 +5,27 @@ period is one observation: a few statistics of each column, each held against a 
 from the training periods, with the false alarm rate shared out among all of them.
 """
 
-from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from typing import Any, Literal, Self
 
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtrit
 
-from ranflow.arrays import Floats, Ints
+from ranflow.arrays import Floats
 from ranflow.pipeline import findings as kinds
 from ranflow.pipeline.departures import FAR_SIGMA, UsualColumn
-from ranflow.pipeline.findings import Finding
+from ranflow.pipeline.files import json_bytes
+from ranflow.pipeline.findings import MOST_NAMED, Finding
+from ranflow.pipeline.frames import parquet_bytes, positions_in, read_frame
+from ranflow.pipeline.store import pack, unpack
 
 UNIT = "unit"
 """The column, if rows have one, that names what each is about. A unit has one row a period."""
 LEAST_PERIODS = 4
-MOST_NAMED = 10
+MEMBERS = ("about", "columns", "seen", "usual")
 # However steady the training periods were, a smaller change than these is not worth an alert.
 LEAST_SHIFT_SIGMA = 0.25
 LEAST_MISSING_SHARE = LEAST_ROW_SHARE = 0.1
@@ -34,7 +38,7 @@ UNIT_FACTORS = np.array([60, 100, 1000, 1024, 3600, 8000, 1e6, 8e6])
 
 Role = Literal["input", "summary", "membership", "prediction", "error"]
 """A summary is worked out from the inputs, and a membership is the share of a unit that changed."""
-Statistics = dict[tuple[str, str], float]
+Statistics = dict[str, float]
 
 
 @dataclass(frozen=True)
@@ -61,146 +65,184 @@ class Verdict:
         return asdict(self)
 
 
+@dataclass(frozen=True)
+class _Period:
+    """One period's rows, held against the training periods."""
+
+    rows: pd.DataFrame
+    statistics: Statistics
+    steps: dict[str, Floats]
+    """Each row's departure from its unit's usual value, where more is worse."""
+    strangers: dict[str, pd.Series]
+    """The usual units that are `gone`, and the `new` ones that no other training period has."""
+
+
+@dataclass(frozen=True)
 class Reference:
-    """The training periods. `rows` has `period`, the watched columns, and perhaps `UNIT`."""
+    """All that judging needs of the training periods, which is much less than their rows."""
 
-    def __init__(
-        self, rows: pd.DataFrame, watched: Sequence[Watched], false_alarm_rate: float
-    ) -> None:
-        self.rows, self.watched = rows, [one for one in watched if rows[one.column].count()]
-        periods = rows["period"].nunique()
-        self._seen = rows[UNIT].value_counts() if UNIT in rows else None
-        self._regulars = None if self._seen is None else self._seen.index[self._seen > periods / 2]
-        units = self._units(rows)
-        self._columns = {
-            one.column: UsualColumn(rows[one.column].to_numpy(float), units) for one in self.watched
+    watched: Sequence[Watched]
+    false_alarm_rate: float
+    columns: Mapping[str, UsualColumn]
+    seen: pd.DataFrame
+    """Each `UNIT`, and the number of `periods` that have it. Empty where rows have no units."""
+    periods: int
+    usual: pd.DataFrame
+    """The statistics of each training period."""
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame, watched: Sequence[Watched], false_alarm_rate: float) -> Self:
+        """`rows` has `period`, the watched columns, and perhaps `UNIT`."""
+        watched = [one for one in watched if rows[one.column].count()]
+        codes, names = pd.factorize(rows.get(UNIT, pd.Series()).astype("str"))
+        seen = pd.DataFrame({UNIT: names, "periods": np.bincount(codes)})
+        units = codes if UNIT in rows else None
+        columns = {
+            one.column: UsualColumn.of(rows[one.column].to_numpy(float), units) for one in watched
         }
-        parts = (self._statistics(part, own=True) for _, part in rows.groupby("period"))
-        self._usual = pd.DataFrame(list(parts))
-        self._tail = false_alarm_rate / 2 / max(1, self._usual.shape[1])
+        places = rows.groupby("period").indices.values()
+        draft = cls(watched, false_alarm_rate, columns, seen, len(places), pd.DataFrame())
+        usual = [draft._period(rows.take(one), own=True).statistics for one in places]
+        return replace(draft, usual=pd.DataFrame(usual))
 
-    def judge(self, rows: pd.DataFrame) -> Verdict:
-        if len(self._usual) < LEAST_PERIODS:
+    def to_members(self) -> dict[str, bytes]:
+        arrays = {str(number): one.arrays for number, one in enumerate(self.columns.values())}
+        about = {"watched": [*map(asdict, self.watched)], "rate": self.false_alarm_rate}
+        tables = [parquet_bytes(self.seen), parquet_bytes(self.usual)]
+        return dict(zip(MEMBERS, [json_bytes(about), pack(arrays), *tables], strict=True))
+
+    @classmethod
+    def from_members(cls, about: bytes, columns: bytes, seen: bytes, usual: bytes) -> Self:
+        settings, arrays, table = json.loads(about), unpack(columns), read_frame(usual)
+        watched = [Watched(**one) for one in settings["watched"]]
+        usuals = {one.column: UsualColumn(arrays[str(i)]) for i, one in enumerate(watched)}
+        return cls(watched, settings["rate"], usuals, read_frame(seen), len(table), table)
+
+    def judge(self, rows: pd.DataFrame, known: Sequence[Finding] = ()) -> Verdict:
+        """`known` is what the track has found by other means."""
+        if self.periods < LEAST_PERIODS:
             return Verdict([], {}, f"not judged: that needs {LEAST_PERIODS} training periods")
-        now = self._statistics(rows, own=False)
-        found, severities = list(self._about_units(rows, now)), {}
+        now = self._period(rows, own=False)
+        found, severities = [*known, *self._about_units(now)], {}
         for one in self.watched:
-            about = list(self._about_column(one, rows, now))
+            about = list(self._about_column(one, now))
             severities[one.column] = max(0, *(finding.severity for finding in about))
             # A column's first finding explains the others.
             found += [finding for finding in about if finding.severity > 1][:1]
         return Verdict(kinds.ranked(found), severities)
 
-    def _units(self, rows: pd.DataFrame) -> Ints | None:
-        return None if self._seen is None else self._seen.index.get_indexer(rows[UNIT])
-
-    def _strangers(self, rows: pd.DataFrame, *, own: bool) -> tuple[pd.Index, pd.Index]:
-        """The usual units that are gone, and the units that no other training period has."""
-        new = rows[UNIT][rows[UNIT].map(self._seen).fillna(0) <= own]
-        return pd.Index(self._regulars).difference(rows[UNIT]), pd.Index(new)
-
-    def _departures(self, one: Watched, rows: pd.DataFrame, units: Ints, *, own: bool) -> pd.Series:
-        values: Floats = rows[one.column].to_numpy(float)
-        steps = one.bad_sign * self._columns[one.column].departures(values, units, own=own)
-        return pd.Series(steps, rows[UNIT].array).dropna()
-
-    def _statistics(self, rows: pd.DataFrame, *, own: bool) -> Statistics:
-        units = self._units(rows)
-        found: Statistics = {("rows", "count"): len(rows)}
-        if units is not None:
-            gone, new = self._strangers(rows, own=own)
-            found = {("rows", "gone"): len(gone), ("rows", "new"): len(new)}
+    def _period(self, rows: pd.DataFrame, *, own: bool) -> _Period:
+        units, strangers = None, {}
+        if len(self.seen):
+            names, periods = rows[UNIT].astype("str"), self.seen["periods"].to_numpy()
+            units = positions_in(self.seen[UNIT], names)
+            absent = np.isin(np.arange(len(periods)), units, invert=True)
+            strangers = {
+                "gone": self.seen[UNIT][absent & (periods > self.periods / 2)],
+                "new": names[np.append(periods, 0)[units] <= own],
+            }
+        found: Statistics = {"rows": len(rows)} | {key: len(one) for key, one in strangers.items()}
+        steps = {}
         for one in self.watched:
-            name, values = one.column, rows[one.column]
+            name, values = one.column, rows[one.column].to_numpy(float)
             if one.role == "error":  # the few large errors are the ones that count
-                found[name, "level"] = values.mean()
+                found[f"level of {name}"] = rows[name].mean()
                 continue
-            found[name, "level"] = self._columns[name].level(values.to_numpy(float), units, own=own)
+            departures = self.columns[name].departures(values, units, own=own)
+            found[f"level of {name}"] = departures.level
             if one.role == "input":
-                found[name, "missing"] = values.isna().mean()
+                found[f"missing in {name}"] = np.isnan(values).mean()
             if units is not None and one.bad_sign:
-                steps = self._departures(one, rows, units, own=own)
-                found[name, "far"] = (steps > FAR_SIGMA).mean()
-                found[name, "worst"] = np.log(np.maximum(steps.max(), FAR_SIGMA))
-        return found
+                steps[name] = one.bad_sign * departures.steps
+                known = pd.Series(steps[name][~np.isnan(steps[name])])
+                found[f"far in {name}"] = (known > FAR_SIGMA).mean()
+                found[f"worst in {name}"] = np.log(np.maximum(known.max(), FAR_SIGMA))
+        return _Period(rows, found, steps, strangers)
 
-    def _severity(
-        self, now: Statistics, key: tuple[str, str], least: float, noise: float = 0
-    ) -> float:
+    def _severity(self, now: _Period, key: str, least: float, noise: float = 0) -> float:
         """Signed. `noise` is a spread that the statistic has however alike the periods are."""
-        usual = self._usual[key].dropna()
-        count = len(usual)
-        if count < LEAST_PERIODS - 1 or np.isnan(now[key]):
+        usual, value = self.usual[key].to_numpy(float), now.statistics[key]
+        usual = usual[~np.isnan(usual)]
+        if len(usual) < LEAST_PERIODS - 1 or np.isnan(value):
             return 0.0
-        reach = -stdtrit(count - 1, self._tail) * max(usual.std(), noise) * np.sqrt(1 + 1 / count)
-        if key[1] == "worst":  # a largest value has Gumbel's long tail, not the normal one
-            reach *= (np.log(self._tail) + np.euler_gamma) * np.sqrt(6) / np.pi / ndtri(self._tail)
-        return round(float((now[key] - usual.mean()) / max(reach, least)), 2)
+        tests = self.usual.shape[1] - bool(now.strangers)  # units are counted in place of rows
+        tail = self.false_alarm_rate / 2 / tests
+        reach = prediction_reach(usual, tail, noise)
+        if key.startswith("worst"):  # a largest value has Gumbel's long tail, not the normal one
+            reach *= (np.log(tail) + np.euler_gamma) * np.sqrt(6) / np.pi / ndtri(tail)
+        return round(float((value - usual.mean()) / max(reach, least)), 2)
 
-    def _about_units(self, rows: pd.DataFrame, now: Statistics) -> Iterator[Finding]:
-        usual = len(self.rows) / len(self._usual)
-        if self._seen is None:
-            severity = self._severity(now, ("rows", "count"), LEAST_ROW_SHARE * usual)
-            said = f"{len(rows):,} rows, against {usual:,.0f} in a training period"
+    def _about_units(self, now: _Period) -> Iterator[Finding]:
+        usual = self.usual["rows"].mean()
+        if not now.strangers:
+            severity = self._severity(now, "rows", LEAST_ROW_SHARE * usual)
+            said = f"{len(now.rows):,} rows, against {usual:,.0f} in a training period"
             yield Finding(
                 kinds.SHIFTED if severity > 0 else kinds.DATA_BROKEN, "rows", abs(severity), said
             )
-            return
-        gone, new = self._strangers(rows, own=False)
-        # Where as many have come as gone, nothing is missing: cells were renamed or replaced.
-        gone_kind = kinds.CELLS_CHANGED if len(new) >= len(gone) else kinds.DATA_BROKEN
-        for key, kind, names in [("gone", gone_kind, gone), ("new", kinds.CELLS_CHANGED, new)]:
-            severity = self._severity(now, ("rows", key), LEAST_UNIT_SHARE * usual)
+        for key, names in now.strangers.items():
+            # Where as many have come as gone, nothing is missing: cells were renamed or replaced.
+            lost = len(names) > len(now.strangers["new"])
+            severity = self._severity(now, key, LEAST_UNIT_SHARE * usual)
             said = f"{len(names):,} units are {key}, of {usual:,.0f} in a training period"
+            kind = kinds.DATA_BROKEN if lost else kinds.CELLS_CHANGED
             yield Finding(kind, f"units {key}", severity, said, tuple(sorted(names)[:MOST_NAMED]))
 
-    def _about_column(self, one: Watched, rows: pd.DataFrame, now: Statistics) -> Iterator[Finding]:
-        name, values, before = one.column, rows[one.column], self.rows[one.column]
+    def _about_column(self, one: Watched, now: _Period) -> Iterator[Finding]:
+        name, values, usual = one.column, now.rows[one.column], self.columns[one.column]
         if one.role == "error":
-            severity = self._severity(now, (name, "level"), LEAST_ERROR_SHARE * before.mean())
-            said = f"{name} averages {values.mean():.3g}, against {before.mean():.3g} in training"
+            severity = self._severity(now, f"level of {name}", LEAST_ERROR_SHARE * usual.mean)
+            said = f"{name} averages {values.mean():.3g}, against {usual.mean:.3g} in training"
             yield Finding(kinds.MODEL_STALE, name, severity, said)
             return
         if one.role == "input":
-            severity = self._severity(now, (name, "missing"), LEAST_MISSING_SHARE)
-            shares = values.isna().mean(), before.isna().mean()
+            severity = self._severity(now, key := f"missing in {name}", LEAST_MISSING_SHARE)
             said = (
-                f"{name} is missing in {shares[0]:.0%} of rows, against {shares[1]:.0%} in training"
+                f"{name} is missing in {now.statistics[key]:.0%} of rows, "
+                f"against {usual.missing_share:.0%} in training"
             )
             yield Finding(kinds.DATA_BROKEN, name, severity, said)
 
-        shift, usual = self._severity(now, (name, "level"), LEAST_SHIFT_SIGMA), self._columns[name]
+        shift, median = self._severity(now, f"level of {name}", LEAST_SHIFT_SIGMA), values.median()
         said = (
-            f"{name} {'rose' if shift > 0 else 'fell'}: median {values.median():.5g}, "
+            f"{name} {'rose' if shift > 0 else 'fell'}: median {median:.5g}, "
             f"against {usual.median:.5g} in training"
         )
-        yield Finding(_kind_of_shift(one, values, usual, rose=shift > 0), name, abs(shift), said)
+        kind = _kind_of_shift(one, values, median, usual, rose=shift > 0)
+        yield Finding(kind, name, abs(shift), said)
+        if name in now.steps:
+            yield self._about_few(one, now)
 
-        if (name, "far") in now and (units := self._units(rows)) is not None:
-            steps = self._departures(one, rows, units, own=False)
-            far = steps[steps > FAR_SIGMA].sort_values(ascending=False)
-            # Counting is noisy, and the few training periods may have been lucky.
-            noise = np.sqrt(self._usual[name, "far"].mean() * len(steps) + 0.25) / max(
-                len(steps), 1
-            )
-            severity = max(
-                self._severity(now, (name, "far"), LEAST_FAR_SHARE, noise),
-                self._severity(now, (name, "worst"), LEAST_WORST_LOG),
-            )
-            side = "above" if one.bad_sign > 0 else "below"
-            said = (
-                f"{name} is far {side} its own usual value in {len(far):,} of {len(steps):,} units"
-            )
-            kind = kinds.CELLS_CHANGED if one.role == "membership" else kinds.NETWORK_WORSE
-            yield Finding(kind, name, severity, said, tuple(far.index[:MOST_NAMED]))
+    def _about_few(self, one: Watched, now: _Period) -> Finding:
+        name, steps = one.column, now.steps[one.column]
+        judged, far = np.count_nonzero(~np.isnan(steps)), np.flatnonzero(steps > FAR_SIGMA)
+        # Counting is noisy, and the few training periods may have been lucky.
+        noise = np.sqrt(self.usual[f"far in {name}"].mean() * judged + 0.25) / max(judged, 1)
+        severity = max(
+            self._severity(now, f"far in {name}", LEAST_FAR_SHARE, noise),
+            self._severity(now, f"worst in {name}", LEAST_WORST_LOG),
+        )
+        side = "above" if one.bad_sign > 0 else "below"
+        said = f"{name} is far {side} its own usual value in {len(far):,} of {judged:,} units"
+        kind = kinds.CELLS_CHANGED if one.role == "membership" else kinds.NETWORK_WORSE
+        worst = far[np.argsort(-steps[far], kind="stable")[:MOST_NAMED]]
+        return Finding(kind, name, severity, said, tuple(now.rows[UNIT].iloc[worst]))
 
 
-def _kind_of_shift(one: Watched, values: pd.Series, usual: UsualColumn, *, rose: bool) -> str:
+def prediction_reach(usual: Floats, tail: float, noise: float = 0) -> float:
+    """How far above the mean of `usual` one more value lies with probability `tail`."""
+    count = len(usual)
+    return float(-stdtrit(count - 1, tail) * max(usual.std(ddof=1), noise) * np.sqrt(1 + 1 / count))
+
+
+def _kind_of_shift(
+    one: Watched, values: pd.Series, median: float, usual: UsualColumn, *, rose: bool
+) -> str:
     if one.role == "membership":
         return kinds.CELLS_CHANGED
-    if one.role == "input" and values.count() > 1 and (values.dropna() == 0).all():
+    if one.role == "input" and median == 0 and values.count() > 1 and not values.any():
         return kinds.DATA_BROKEN
-    ratio = values.median() / usual.median if usual.median else 0
+    ratio = median / usual.median if usual.median else 0
     rescaled = ratio > 0 and np.isclose(max(ratio, 1 / ratio), UNIT_FACTORS, rtol=0.2).any()
     if one.role == "input" and (rescaled or (usual.constant and usual.median == 0)):
         return kinds.UNIT_CHANGED

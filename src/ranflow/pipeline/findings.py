@@ -25,6 +25,8 @@ ADVICE = {
 UNTRUSTWORTHY = {DATA_BROKEN, UNIT_CHANGED}
 # A finding near its limit comes and goes, and is not new each time.
 REMEMBERED_PERIODS = 3
+MOST_NAMED = 10
+SILENT_CELLS = "silent cells"
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,14 @@ class Finding:
 
 
 def ranked(findings: Sequence[Finding]) -> list[Finding]:
-    """A model is not stale for doing badly on broken data."""
+    """A model is not stale for doing badly on broken data, and a dead cell explains its KPIs."""
     found = [one for one in findings if one.severity > 1]
     if any(one.kind in UNTRUSTWORTHY for one in found):
         found = [one for one in found if one.kind != MODEL_STALE]
-    return sorted(found, key=lambda one: (list(ADVICE).index(one.kind), -one.severity))
+    order = list(ADVICE)
+    return sorted(
+        found, key=lambda one: (order.index(one.kind), one.column != SILENT_CELLS, -one.severity)
+    )
 
 
 def with_history(verdicts: Mapping[str, Mapping[str, Any]]) -> dict[str, dict[str, Any]]:
