@@ -38,9 +38,14 @@ step = task(
 
 
 @step
-def run_stage(root: Path, stage: graph.GraphStage) -> None:
-    graph.reproduce(root, stage.name, get_run_logger().info)
-    for path in stage.metrics:
+def read_graph(repro: graph.Repro) -> list[graph.GraphStage]:
+    return repro.stages(get_run_logger().info)
+
+
+@step
+def run_stage(repro: graph.Repro, stage: graph.GraphStage) -> None:
+    repro.run(stage.name, get_run_logger().info)
+    for path in map(Path, stage.metrics):
         metrics = json_normalize(json.loads(path.read_bytes())).to_dict("records")[0]
         create_table_artifact(
             [{"metric": name, "value": value} for name, value in metrics.items()],
@@ -64,6 +69,16 @@ def notify(block: str | None, subject: str, lines: list[str]) -> None:
         notifier.notify("\n".join(lines), f"ranflow: {subject}")
 
 
+def run_stages(root: Path) -> None:
+    done: dict[str, State[None]] = {}
+    with graph.Repro(root) as repro:
+        for stage in read_graph(repro):
+            done[stage.name] = run_stage.with_options(name=stage.name)(
+                repro, stage, wait_for=[done[name] for name in stage.after], return_state=True
+            )
+            done[stage.name].result()  # raises if the stage failed
+
+
 @flow(name="ranflow-retrain")
 def retrain(workspace: str | None = None, track: str = "poi", block: str | None = None) -> None:
     """Try a challenger, and promote it if it wins."""
@@ -73,6 +88,9 @@ def retrain(workspace: str | None = None, track: str = "poi", block: str | None 
     except NoChallengeError as reason:
         get_run_logger().info("No challenger: %s", reason)
         return
+    except Exception as error:
+        notify(block, f"retraining {track} failed", [str(error)])
+        raise
     notify(block, "retraining", [outcome])
     push(root)
 
@@ -83,12 +101,7 @@ def weekly(workspace: str | None = None, block: str | None = None) -> None:
     root = Path(workspace or HERE).resolve()
     with graph.one_run_at_a_time(root):
         try:
-            done: dict[str, State[None]] = {}
-            for stage in graph.stages_in_order(root):
-                done[stage.name] = run_stage.with_options(name=stage.name)(
-                    root, stage, wait_for=[done[name] for name in stage.after], return_state=True
-                )
-                done[stage.name].result()  # raises if the stage failed
+            run_stages(root)
             news = alerts.news(root, date.today())
             for page in [root / "reports/index.html", *news.pages]:
                 create_link_artifact(page.as_uri(), link_text=str(page.relative_to(root)))

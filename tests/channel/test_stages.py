@@ -4,10 +4,12 @@ from unittest.mock import patch
 import numpy as np
 import pandas as pd
 import pytest
+from distributed import LocalCluster
 
 from ranflow.channel import checks, models
 from ranflow.channel.forecasts import Trace
 from ranflow.errors import InputError
+from ranflow.pipeline.cache import Entry
 from ranflow.workspace.params import load_params
 from tests.channel.small import two_paths, two_taps, wandering
 from tests.workspaces import Workspace, params_in_manual
@@ -86,6 +88,47 @@ def test_a_file_that_grows_does_not_retrain_and_its_drift_shows(trained):
         ("shifted", "rms_delay_spread_ns"),
         ("model stale", "error in rms_delay_spread_ns"),
     }
+
+
+def test_the_default_window_stays_once_it_is_full(workspace):
+    def training(rows):
+        drop(workspace, "a.csv", pd.DataFrame({"level": wandering(3000)[:rows]}))
+        workspace.repro("channel-features")
+        return workspace.outputs()["data/features/channel/training"]
+
+    assert training(2200) == training(3000)
+
+
+@pytest.mark.slow
+def test_a_clone_works_only_on_what_is_new(trained, tmp_path):
+    trained.run("dvc", "remote", "add", "--default", "store", tmp_path / "remote")
+    trained.run("dvc", "push")
+    trained.run("git", "add", "--all")
+    trained.run("git", "commit", "--message", "A run")
+    trained.run("git", "clone", ".", tmp_path / "clone")
+    clone = Workspace(tmp_path / "clone")
+    clone.run("dvc", "pull")
+
+    def filled(workspace):
+        drop(workspace, "b.csv", two_paths(wandering(240, seed=1)))
+        with patch.object(Entry, "fill", autospec=True, side_effect=Entry.fill) as fill:
+            workspace.repro()
+        paths = {call.args[0].path for call in fill.call_args_list}
+        return {path for path in paths if path.parent.name != "file-digests"}
+
+    assert filled(clone) == filled(trained)
+
+
+@pytest.mark.slow
+def test_a_cluster_gives_the_same_bytes(one_link, tmp_path):
+    twin = one_link.twin(tmp_path / "twin")
+    with LocalCluster(
+        n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    ) as cluster:
+        twin.set({"cluster": cluster.scheduler_address})
+        with patch.object(models, "fit", side_effect=AssertionError("a worker should fit")):
+            twin.repro()
+    assert twin.outputs() == one_link.outputs()
 
 
 def test_the_manuals_layout_and_a_link_too_short_to_forecast(workspace):

@@ -1,25 +1,10 @@
-from contextlib import chdir
-
 import pandas as pd
 import pytest
 
 from ranflow.errors import InputError
-from ranflow.workspace import challenges, promotions
-from ranflow.workspace.runner import run_stage
+from ranflow.workspace import promotions
 from tests.poi.small import CELLS, day, drop, grades
-from tests.workspaces import GIT_IDENTITY, Workspace
-
-
-@pytest.fixture(autouse=True)
-def in_this_process(monkeypatch):
-    def run_logged(command, root, _log):
-        with chdir(root):
-            run_stage(command[-1])
-
-    monkeypatch.setattr(challenges, "run_logged", run_logged)
-    monkeypatch.setattr(promotions, "reproduce", lambda root, *_: Workspace(root).repro())
-    for name, value in GIT_IDENTITY.items():
-        monkeypatch.setenv(name, value)
+from tests.workspace.challengers import in_this_process  # noqa: F401
 
 
 def seesaw(number):
@@ -39,7 +24,7 @@ def test_a_better_challenger_is_promoted_and_can_be_undone(trained):
     )
 
     assert promotions.retrain(trained.root, "poi", print).startswith("Promoted")
-    (record,) = trained.json("promotions.json")["promotions"]
+    (record,) = trained.json("promotions.json")["promotions"][0]["contests"]
     model = trained.json("models/poi/train/manifest.json")
     assert record["champion"] == before["id"]
     assert record["challenger"] == model["id"] == grades(trained)["model"].iloc[-1]

@@ -41,6 +41,7 @@ class Trace:
         snapshots: pd.DataFrame | None = None,
         params: ChannelParams | None = None,
         *,
+        training_rows: int | None = None,
         seed: int = 0,
         where: str = "the series",
     ) -> "Trace":
@@ -53,7 +54,7 @@ class Trace:
             snapshots = pd.DataFrame({"snapshot": range(len(column))})
         if len(snapshots) != len(column):
             raise ValueError(f"{len(snapshots)} snapshots do not match {len(column)} values")
-        steps = steps_of(snapshots, params.training_window.of(len(column)), where)
+        steps = steps_of(snapshots, training_rows or params.training_window.of(len(column)), where)
         time_s = steps.of(snapshots.reindex(columns=["time_s"])["time_s"])
         values = steps.of(column.where(np.isfinite(column)))
         return cls(str(column.name or "value"), values, time_s, steps, params, seed, where)

@@ -9,6 +9,8 @@ from ranflow.pipeline.params import Expectation, GeneticSearch, Section
 from ranflow.readers.sounding_layout import Layout
 
 ModelName = Literal["auto", "ga_lssvm", "grid_lssvm", "bp", "ar", "smoothing", "last_value"]
+# The publication trains on 1,472.
+FULL_WINDOW = 1500
 
 
 class NoiseRule(Section):
@@ -25,9 +27,16 @@ class Validation(Section):
 class TrainingWindow(Section):
     share: float = Field(0.7, gt=0, lt=1)
     snapshots: int | None = Field(None, ge=1)
+    starts: dict[str, Annotated[int, Field(ge=0)]] = {}
 
     def of(self, snapshots: int) -> int:
+        """Its length in a series that is forecast once."""
         return self.snapshots or int(snapshots * self.share + 1e-9)
+
+    def of_link(self, link: str, snapshots: int) -> tuple[int, int]:
+        """Its first row and the row after its last, which stay the same while the file grows."""
+        start = self.starts.get(link, 0)
+        return start, start + (self.snapshots or min(self.of(snapshots), FULL_WINDOW))
 
 
 class Search(GeneticSearch):

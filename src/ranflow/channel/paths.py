@@ -15,6 +15,8 @@ TRAINING_INDEX = TRAINING / "index.json"
 SEARCHES = Path("models/channel/search")
 MODELS = Path("models/channel/train")
 PREDICTED = Path("data/predicted/channel")
+PREDICTED_INDEX = PREDICTED / "index.json"
+BACKTESTS_BY_LINK = PREDICTED / "backtests"
 
 REPORTS = Path("reports/channel")
 VALIDATION_METRICS = REPORTS / "validation.json"

@@ -19,9 +19,9 @@ def predicted(
     """`forecasts`, one-step `backtests` of every row and `comparison`; and the blend's weights."""
     model, horizon = params.forecast.model, params.forecast.horizon
     frames: dict[str, list[pd.DataFrame]] = {"forecasts": [], "backtests": [], "comparison": []}
-    weights = {}
+    weights, clocks, cut = {}, table[about["clocks"]], about["training_rows"][1]
     for number, name in enumerate(stored.manifest["series"]):
-        trace = Trace.of(table[name], table[about["clocks"]], params, where=about["file"])
+        trace = Trace.of(table[name], clocks, params, training_rows=cut, where=about["file"])
         fitted = {one: stored.parts[f"{number}/{one}"] for one in stored.manifest["models"]}
         forecaster = Forecaster(trace.values, trace.steps.cut, fitted)
         tested = trace.tested(forecaster, model, 1, start=0)

@@ -29,6 +29,10 @@ class Steps:
     def of(self, column: pd.Series) -> Floats:
         return np.where(self.rows == NO_ROW, np.nan, column.to_numpy(dtype=float)[self.rows])
 
+    def after(self, rows: int) -> int:
+        """The first step after this many rows."""
+        return _after(np.flatnonzero(self.rows != NO_ROW), rows)
+
 
 def steps_of(snapshots: pd.DataFrame, training_rows: int, where: str) -> Steps:
     """By time if the table has it, else by snapshot number. The training rows set the step."""
@@ -57,8 +61,11 @@ def steps_of(snapshots: pd.DataFrame, training_rows: int, where: str) -> Steps:
     if uneven := (np.abs(intervals[~gaps] / step - 1) > JITTER).sum():
         said = f"Intervals of {name} over {JITTER:.0%} off the usual {step:.4g}, each one step"
         notes.append(f"{said}: {uneven:,}")
-    cut = int(places[:training_rows][-1]) + 1 if training_rows else 0
-    return Steps(rows, cut, step if name == "time_s" else None, notes)
+    return Steps(rows, _after(places, training_rows), step if name == "time_s" else None, notes)
+
+
+def _after(places: Ints, rows: int) -> int:
+    return int(places[:rows][-1]) + 1 if rows else 0
 
 
 def filled(values: Floats) -> Floats:

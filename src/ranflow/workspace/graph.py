@@ -1,21 +1,20 @@
 """DVC's graph and commands, for a scheduler such as Prefect to drive."""
 
-import os
-import re
+import json
 import subprocess
 import sys
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Self
 
-from dvc.repo import Repo
 from filelock import BaseFileLock, FileLock
-from networkx import lexicographical_topological_sort
 
-from ranflow.errors import BadInputError, StageError
-from ranflow.workspace.recovery import mend_dvc_files
+from ranflow.errors import StageError
+from ranflow.workspace import stepwise
+from ranflow.workspace.commands import Log, lines_of, run_logged, start
 
 DVC = [sys.executable, "-m", "dvc", "--wait-for-lock"]
 
@@ -24,26 +23,56 @@ DVC = [sys.executable, "-m", "dvc", "--wait-for-lock"]
 class GraphStage:
     name: str
     after: list[str]
-    metrics: list[Path]
+    metrics: list[str]
 
 
-def stages_in_order(root: Path) -> list[GraphStage]:
-    """As `dvc.yaml` lists them, where the graph allows."""
+class Repro:
+    """`dvc repro`, a stage at a time. A stage that has failed can be tried again."""
 
-    def name(stage: Any) -> str:
-        return str(getattr(stage, "name", None) or stage.path_in_repo)
+    def __init__(self, root: Path) -> None:
+        self._root = root
+        self._process: subprocess.Popen[str] | None = None
+        self._lines: Iterator[str] = iter([])
 
-    mend_dvc_files(root)
-    with Repo(str(root)) as repo:
-        graph, listed = repo.index.graph, list(repo.index.stages)
-        return [
-            GraphStage(
-                name(stage),
-                sorted(map(name, graph.successors(stage))),  # an edge leads to what a stage needs
-                [Path(out.fs_path) for out in stage.outs if out.metric],
-            )
-            for stage in lexicographical_topological_sort(graph.reverse(), key=listed.index)
-        ]
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stop()
+
+    def stages(self, log: Log) -> list[GraphStage]:
+        """Starts DVC, and gives them in the order that it would run them."""
+        self._stop()
+        self._process = start([sys.executable, "-m", stepwise.__name__], self._root)
+        self._lines = lines_of(self._process)
+        return [GraphStage(**one) for one in json.loads(self._until_ready(log))]
+
+    def run(self, name: str, log: Log) -> None:
+        """DVC decides whether the stage is out of date."""
+        try:
+            if not self._process:
+                self.stages(log)
+            assert self._process
+            print(name, file=self._process.stdin, flush=True)
+            self._until_ready(log)
+        except Exception:
+            self._stop()
+            raise
+
+    def _until_ready(self, log: Log) -> str:
+        for line in self._lines:
+            if line.startswith(stepwise.READY):
+                return line.removeprefix(stepwise.READY)
+            log(line)
+        raise StageError("DVC stopped before the stage was done")
+
+    def _stop(self) -> None:
+        if self._process and self._process.stdin:
+            with suppress(BrokenPipeError):
+                self._process.stdin.close()
+            with suppress(StageError):  # of a stage that nobody is waiting for any more
+                list(self._lines)
+        self._process = None
 
 
 @cache
@@ -52,36 +81,16 @@ def one_run_at_a_time(root: Path) -> BaseFileLock:
     return FileLock(root / ".ranflow/run.lock", thread_local=False)
 
 
-def reproduce(root: Path, name: str | None, log: Callable[[str], None]) -> None:
-    """Has DVC bring one stage or all up to date, in another process: its API is not thread-safe."""
-    mend_dvc_files(root)
-    run_logged([*DVC, "repro", *(["--single-item", name] if name else [])], root, log)
+def reproduce(root: Path, log: Log) -> None:
+    """Brings every stage up to date."""
+    with Repro(root) as repro:
+        for stage in repro.stages(log):
+            repro.run(stage.name, log)
 
 
-def push(root: Path, log: Callable[[str], None]) -> None:
+def push(root: Path, log: Log) -> None:
     """To the default remote, if there is one."""
-    with Repo(str(root)) as repo:
-        remote = repo.config["core"].get("remote")
-    if remote:
+    from dvc.config import Config
+
+    if Config(str(root / ".dvc"))["core"].get("remote"):
         run_logged([*DVC, "push"], root, log)
-
-
-def run_logged(command: list[str], root: Path, log: Callable[[str], None]) -> None:
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
-    lines: list[str] = []
-    with subprocess.Popen(
-        command,
-        cwd=root,
-        env=os.environ | {"PATH": path, "PYTHONIOENCODING": "utf-8"},
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-    ) as process:
-        for line in filter(None, map(str.rstrip, process.stdout or [])):
-            lines.append(re.sub(r"://[^/\s@]+@", "://", line))  # a remote's URL may hold a password
-            log(lines[-1])
-    if process.returncode:
-        said = "\n".join(lines[-2:])
-        # DVC exits with 255 whatever the stage did, but says the stage's own status.
-        refused = process.returncode == 2 or said.endswith("exited with 2")
-        raise BadInputError(said) if refused else StageError(said)

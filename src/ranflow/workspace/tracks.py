@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import iter_modules
 
+from ranflow.pipeline.fingerprints import PACKAGE
 from ranflow.pipeline.raw import RAW, files_in
 
 
@@ -13,17 +14,15 @@ class Track:
     needs: tuple[str, ...]
     """The folders under `data/raw` without which it has nothing to do."""
     expects_drops: bool = False
-    """Whether a period that does not arrive is an alert."""
-    retrains: bool = False
-    """Whether it has a `retraining` module, and with it challengers."""
+    """Whether every period is expected, however few have come so far."""
 
     def has_data(self, root: Path = Path()) -> bool:
         return all(files_in(root / RAW / folder) for folder in self.needs)
 
 
 TRACKS = {
-    "poi": Track("POI quality", ("kpi",), expects_drops=True, retrains=True),
-    "rsrp": Track("Received power", ("mdt",), retrains=True),
+    "poi": Track("POI quality", ("kpi",), expects_drops=True),
+    "rsrp": Track("Received power", ("mdt",)),
     "channel": Track("Channel forecasts", ("channel",)),
     "coverage": Track("Coverage", ("maps", "cells")),
 }
@@ -35,10 +34,13 @@ def module_of(stage: str) -> str:
     return f"ranflow.{track or 'workspace'}.stages.{step}"
 
 
+def with_challengers() -> list[str]:
+    return [track for track in TRACKS if (PACKAGE / track / "retraining.py").exists()]
+
+
 def stage_names() -> list[str]:
-    package = Path(__file__).parents[1]
     return [
         module.name if owner == "workspace" else f"{owner}-{module.name}"
         for owner in [*TRACKS, "workspace"]
-        for module in iter_modules([str(package / owner / "stages")])
+        for module in iter_modules([str(PACKAGE / owner / "stages")])
     ]

@@ -11,7 +11,7 @@ from ranflow.channel.metrics import SCORES, shown
 from ranflow.channel.params import ChannelParams
 from ranflow.pipeline import store
 from ranflow.pipeline.cache import Members
-from ranflow.pipeline.files import json_bytes, keep_folder, read_json, write_bytes, write_json
+from ranflow.pipeline.files import json_bytes, read_json, write_bytes, write_json
 from ranflow.pipeline.frames import parquet_bytes, read_frame, write_csv
 from ranflow.pipeline.stage import Stage
 
@@ -26,14 +26,15 @@ PLOTTED = ["auto", "ga_lssvm", "ar"]
 
 def run(stage: Stage, params: ChannelParams) -> None:
     index, params, entries = read_json(paths.FEATURES_INDEX), params.with_preset(), {}
+    ids = {}
     for link, about in index["links"].items():
         if about["series"]:
             stored = store.load(paths.MODELS / link)
-            inputs = (about, stored.manifest, params.forecast)
+            inputs, ids[link] = (about, stored.manifest, params.forecast), stored.manifest["id"]
             entries[link] = stage.cache.entry(inputs, partial(_built, link, about, stored, params))
     stage.build(entries.values(), "forecast link")
 
-    keep_folder(paths.PREDICTED)
+    write_json(paths.PREDICTED_INDEX, {link: entry.key for link, entry in entries.items()})
     tables = {}
     for kind, (path, columns) in TABLES.items():
         rows = [pd.DataFrame()]
@@ -43,7 +44,8 @@ def run(stage: Stage, params: ChannelParams) -> None:
             frame = frame[~frame["in_training"]] if kind == "backtests" else frame
             rows.append(frame.assign(link=link, model=frame.get("model", params.forecast.model)))
         tables[kind] = pd.concat(rows).reindex(columns=["link", "series", *columns])
-        write_csv(path, tables[kind].assign(simulated=index["simulated"]))
+        labels = {"model_id": tables[kind]["link"].map(ids), "simulated": index["simulated"]}
+        write_csv(path, tables[kind].assign(**labels))
     weights = {link: entry.json("weights") for link, entry in entries.items()}
     _write_metrics(stage, tables["comparison"], weights, params, simulated=index["simulated"])
 

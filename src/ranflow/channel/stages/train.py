@@ -25,11 +25,12 @@ def run(stage: Stage, params: ChannelParams) -> None:
         manifests[link] = {
             "simulated": index["simulated"],
             "series": window["series"],
+            "rows": window["rows"],
             "models": names,
             "ranflow": __version__,
             "code": stage.cache.code,
             "inputs": {"training": window["digest"], "search": searched.manifest["id"]},
-            "params": {"seed": seed, "lags": params.lags},
+            "params": {"seed": seed, "lags": params.lags, "search": searched.manifest["search"]},
         }
         entries[link] = stage.cache.entry(
             manifests[link], partial(_fitted, link, names, searched, params, seed)
