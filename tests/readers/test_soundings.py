@@ -16,6 +16,13 @@ POWER_DB = 20 * np.log10(np.abs(CIR))
 BY_ROW, BY_COLUMN = {"delay_axis": 1, "bin_ns": 2}, {"delay_axis": 0, "bin_ns": 2}
 LONG = {"snapshot": np.arange(5).repeat(64), "Delay (ns)": np.tile(DELAY_NS, 5)}
 PARTS = {"real": CIR.real.ravel(), "imag": CIR.imag.ravel()}
+RAGGED_NS = [[0, 40]] * 4 + [[0, 40, 40]]
+
+
+def cells(**variables):
+    """MATLAB's cell arrays, with a cell for each snapshot."""
+    arrays = {name: np.fromiter(values, object) for name, values in variables.items()}
+    return lambda path: savemat(path, arrays)
 
 
 def mat_7_3(path):
@@ -51,6 +58,9 @@ def npz(**arrays):
         ("a.mat", lambda path: savemat(path, {"x": CIR.T, "note": "text"}), BY_COLUMN),
         ("a.mat", lambda path: savemat(path, {"s": {"h": CIR.T, "tau_us": DELAY_NS / 1e3}}), {}),
         ("a.mat", mat_7_3, BY_ROW),
+        ("a.mat", cells(h=CIR, notes=["a", "bc"]), BY_ROW),
+        ("a.mat", cells(snapshots=[{"h": row} for row in CIR]), BY_ROW),
+        ("a.mat", cells(delay_ns=RAGGED_NS, power_w=[[1, 1]] * 4 + [[1, 0.5, 0.5]]), {}),
         ("a.h5", hdf5, {}),
         ("a.npy", lambda path: np.save(path, CIR), BY_ROW),
         ("a.npz", npz(a=CIR, b=CIR[::-1] * 0, settings={"pickled": 1}), BY_ROW | {"variable": "a"}),

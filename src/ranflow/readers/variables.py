@@ -74,9 +74,32 @@ def _read_mat(path: Path) -> Mapping[str, Any]:
     try:
         _refuse_if_large(path, (_COMPLEX_BYTES * prod(shape) for _, shape, _ in whosmat(path)))
         with warnings.catch_warnings(action="ignore"):  # of strings and objects, which go unused
-            return read_mat(path)
+            return _with_cells_stacked(path, read_mat(path))
     except MatReadError as error:
         raise ValueError(error) from error
+
+
+def _with_cells_stacked(path: Path, value: Any) -> Any:
+    """A cell array or struct array of numbers becomes one array, whose first axis counts them.
+
+    Shorter cells are padded with NaN, as the snapshots of a list of paths need.
+    """
+    if isinstance(value, Mapping):
+        return {name: _with_cells_stacked(path, one) for name, one in value.items()}
+    if not isinstance(value, list) or not value:
+        return value
+    cells = [_with_cells_stacked(path, one) for one in value]
+    if all(isinstance(one, Mapping) and one.keys() == cells[0].keys() for one in cells):
+        return _with_cells_stacked(path, {key: [one[key] for one in cells] for key in cells[0]})
+    arrays = [np.atleast_1d(one) for one in cells]
+    if any(one.dtype.kind not in "biufc" or one.ndim != arrays[0].ndim for one in arrays):
+        return None
+    shape = (len(arrays), *map(int, np.max([one.shape for one in arrays], axis=0)))
+    _refuse_if_large(path, [_COMPLEX_BYTES * prod(shape)])
+    stacked = np.full(shape, np.nan, complex if any(map(np.iscomplexobj, arrays)) else float)
+    for target, array in zip(stacked, arrays, strict=True):
+        target[tuple(map(slice, array.shape))] = array
+    return stacked
 
 
 def _read_numpy(path: Path) -> Mapping[str, Any]:
