@@ -16,12 +16,13 @@ from statsmodels.tsa.ar_model import AutoReg
 
 from benchmarks.harness import Result, peak_memory_gb, public, timed
 from ranflow.channel.forecasts import Trace
-from ranflow.channel.models import Examples
+from ranflow.channel.models import Examples, searched
 from ranflow.channel.names import SPREADS
+from ranflow.channel.params import ChannelParams
 from ranflow.channel.statistics import statistics_of
 from ranflow.learn import GeneticLSSVR
-from ranflow.learn.genetic_lssvr import VALIDATION_SHARE
 from ranflow.learn.lssvm import solve_exact
+from ranflow.learn.lssvm_problem import VALIDATION_SHARE, Problem, winning_pair
 from ranflow.learn.lssvm_tuning import GAMMA_RANGE, SIGMA_RANGE
 from ranflow.readers.options import InputOptions
 from ranflow.readers.sounding_layout import Layout
@@ -92,17 +93,22 @@ def dense_error(x: np.ndarray, y: np.ndarray, sigma: float, gamma: float) -> flo
     return float(np.sqrt(np.mean(np.square(predicted - y[cut:]))))
 
 
-class DenseGeneticLSSVR(GeneticLSSVR):
+class DenseProblem(Problem):
     """The same search, with a dense solve for each individual that it asks about."""
 
     solves = 0
 
-    def _judge(self, x, y, seed):
+    def judge(self, _fitness):
         def errors(pairs):
             self.solves += len(pairs)
-            return np.array([dense_error(x, y, *pair) for pair in pairs])
+            return np.array([dense_error(self.x, self.y, *pair) for pair in pairs])
 
         return errors
+
+    def fit(self) -> float:
+        search = searched(self, ChannelParams())
+        self.solve(*winning_pair(search), exact=True)
+        return search.history[-1, 0]
 
 
 def kernel_ridge_grid(x: np.ndarray, y: np.ndarray) -> GridSearchCV:
@@ -130,14 +136,13 @@ def bench_search_speed() -> Iterator[Result]:
         examples = Examples.of(values[np.isfinite(values)][:POINTS], LAGS)
         x, y = examples.x, examples.y
         ours, model = timed(partial(GeneticLSSVR(random_state=0).fit, x, y))
-        x = (x - model.mean_) / model.scale_
+        dense = DenseProblem(x, y, np.random.RandomState(0))
+        x = dense.x
         error = dense_error(x, y, model.sigma_, model.gamma_)
-        dense_s, dense = timed(
-            partial(DenseGeneticLSSVR(solver="exact", random_state=0).fit, x, y), 1
-        )
+        dense_s, dense_rmse = timed(dense.fit, 1)
         grid_s, grid = timed(partial(kernel_ridge_grid, x, y), 1)
         for peer, seconds, theirs, target, more in [
-            ("the same GA with dense solves", dense_s, dense.error_, 40, {"solves": dense.solves}),
+            ("the same GA with dense solves", dense_s, dense_rmse, 40, {"solves": dense.solves}),
             ("10 × 10 GridSearchCV of KernelRidge", grid_s, -grid.best_score_, 2, {}),
         ]:
             details = {"seconds": round(ours, 3), "peer_seconds": round(seconds, 2), **more}
@@ -163,33 +168,42 @@ def bench_memory() -> Iterator[Result]:
         yield Result(f"channel: memory of {name}, 100,000 points", "1 GB", 1 / peak_gb, 1, details)
 
 
+AR_SCRIPT = """
+import sys, pandas as pd; from statsmodels.tsa.ar_model import AutoReg
+v = pd.read_csv(sys.argv[1])['rms_delay_spread_ns'].to_numpy(); cut = int(0.7 * len(v))
+pd.Series(%s).to_csv(sys.argv[2])
+"""
+# For each way of calling `channel forecast`, what a statsmodels script would do.
+FORECASTS = {
+    "--backtest": "AutoReg(v[:cut], 5).fit().apply(v).predict(cut, len(v) - 1)",
+    "--horizon=10": "AutoReg(v, 5).fit().forecast(10)",
+}
+
+
+def seconds_of(*arguments: object) -> float:
+    command = [sys.executable, *map(str, arguments)]
+    return round(timed(partial(subprocess.run, command, check=True, capture_output=True), 1)[0], 2)
+
+
 def bench_commands() -> Iterator[Result]:
     """Whole commands, start-up included, against a script that does the least a user would."""
-
-    def seconds(*arguments: object) -> float:
-        command = [sys.executable, *map(str, arguments)]
-        return timed(partial(subprocess.run, command, check=True, capture_output=True), 1)[0]
-
-    script = (
-        "import sys, pandas as pd; from statsmodels.tsa.ar_model import AutoReg\n"
-        "v = pd.read_csv(sys.argv[1])['rms_delay_spread_ns'].to_numpy(); cut = int(0.7 * len(v))\n"
-        "pd.Series(AutoReg(v[:cut], 5).fit().apply(v).predict(cut, len(v) - 1)).to_csv(sys.argv[2])"
-    )
     rng, frequency_hz = np.random.default_rng(0), np.r_[-28:0:2, -1:28:2, 28] * 312.5e3
+    channel = partial(seconds_of, "-m", "ranflow", "channel")
+    Trace.of(rng.normal(size=100)).forecast()  # so that the kernels are compiled
     with TemporaryDirectory() as folder:
         sounding, series, out = (Path(folder, name) for name in ("a.npz", "a.csv", "b.csv"))
         for count in (2104, 100_000):
             echo = 0.5 + lfilter([0.005], [1, -1.6, 0.64], rng.normal(size=count))
             cfr = 1 + echo[:, None] * np.exp(-2j * np.pi * frequency_hz * 2e-7)
             np.savez(sounding, cfr=cfr + rng.normal(0, 0.01, cfr.shape), frequency_hz=frequency_hz)
-            channel = ("-m", "ranflow", "channel")
-            stats_s = seconds(*channel, "stats", sounding, "--out", series)
-            options = ("--column", SPREADS[0], "--backtest", "--out", out)
-            ours = seconds(*channel, "forecast", series, *options)
-            yield Result(
-                f"channel: forecast --backtest, {count:,} simulated snapshots",
-                "a statsmodels AR(5) script, with no intervals",
-                seconds("-c", script, series, out) / ours,
-                None,
-                {"seconds": round(ours, 1), "stats_seconds": round(stats_s, 1)},
-            )
+            stats_s = channel("stats", sounding, "--out", series)
+            for option, theirs in FORECASTS.items():
+                ours = channel("forecast", series, "--column", SPREADS[0], option, "--out", out)
+                peer_s = seconds_of("-c", AR_SCRIPT % theirs, series, out)
+                yield Result(
+                    f"channel: forecast {option}, {count:,} simulated snapshots",
+                    "a statsmodels AR(5) script, with no intervals",
+                    peer_s / ours,
+                    None,
+                    {"seconds": ours, "peer_seconds": peer_s, "stats_seconds": stats_s},
+                )

@@ -132,3 +132,12 @@ def test_accuracy_on_the_public_series(public):
     assert (traced["default"] <= traced["ar"]).all()
     assert traced["default"].median() <= 0.15
     assert pd.concat([wifi, traced])["coverage"].between(0.85, 0.95).all()
+
+
+@pytest.mark.parametrize("model", ["auto", "ar"])
+def test_a_long_series_is_forecast_from_its_end_as_from_all_of_it(monkeypatch, model):
+    trace = Trace.of(wandering(16_000))
+    fitted = trace.forecaster([model], 300, 2)
+    quick = trace.coming(fitted, model, 2)
+    monkeypatch.setattr("ranflow.channel.forecaster.REMEMBERED_VALUES", 10**6)
+    pd.testing.assert_frame_equal(quick, trace.coming(fitted, model, 2), rtol=1e-7)

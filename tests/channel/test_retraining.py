@@ -9,6 +9,7 @@ from tests.channel.test_stages import QUICK, drop, report
 from tests.workspace.challengers import in_this_process  # noqa: F401
 
 
+@pytest.mark.slow
 def test_each_link_has_its_own_contest_and_a_promotion_can_be_undone(workspace):
     workspace.keep_only("channel").set(
         QUICK | {"channel.training_window.snapshots": 140, "channel.forecast.model": "ar"}

@@ -3,8 +3,7 @@ import pandas as pd
 import pytest
 from scipy.signal import lfilter
 
-from ranflow.learn import autoregression
-from ranflow.learn.autoregression import Autoregression
+from ranflow.learn.autoregression import Autoregression, running_ridge
 from ranflow.learn.running import fading_mean
 
 MODEL = Autoregression(order=3, memory=300, shrinkage=5)
@@ -37,8 +36,17 @@ def test_an_outlier_soon_leaves_no_trace():
     assert errors[1] < 1.1 * errors[0]
 
 
-def test_chunks_and_units_change_nothing(monkeypatch):
+def test_the_kernel_is_weighted_ridge_regression():
+    rows, prior = NOISE[:300].reshape(50, 6), np.array([1, 0.5, 0.2, 2, 1])
+    for step, found in enumerate(running_ridge(rows, prior, 0.9, 3.0)):
+        weights = 0.9 ** np.arange(step, -1, -1)
+        x, y = rows[: step + 1, :-1], rows[: step + 1, -1]
+        penalty = 3 * np.average(y**2, weights=weights) * np.diag(1 / prior)
+        expected = np.linalg.solve(x.T * weights @ x + penalty, x.T * weights @ y)
+        np.testing.assert_allclose(found, expected, rtol=1e-7)
+
+
+def test_units_change_nothing():
     values = NOISE[:500].cumsum()
     whole = ahead(values)
-    monkeypatch.setattr(autoregression, "CHUNK_VALUES", 1000)
     np.testing.assert_allclose(ahead(values * 1e-9 + 1e-7), whole * 1e-9 + 1e-7, rtol=1e-9)

@@ -1,3 +1,5 @@
+from functools import partial
+
 import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
@@ -8,6 +10,8 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from ranflow.learn import LSSVR, GeneticLSSVR, GridLSSVR, lssvm
+from ranflow.learn.genetic import Settings
+from ranflow.learn.lssvm_problem import Problem, Solution, winning_pair
 from ranflow.learn.lssvm_tuning import GAMMA_RANGE, SIGMA_RANGE, decoded, encoded
 
 RNG = np.random.default_rng(0)
@@ -48,7 +52,7 @@ def test_sums_in_chunks_equal_the_published_system(monkeypatch):
     monkeypatch.setattr(lssvm, "LANDMARK_ROWS", 500)
     monkeypatch.setattr(lssvm, "CHUNK_VALUES", 10_000)
     model = LSSVR(3, 100, random_state=0).fit(X, Y + 50)
-    assert len(model.machine_.support) < 200
+    assert len(model.solution_.machine.support) < 200
     np.testing.assert_allclose(
         model.predict(LATER_X), published(X, Y + 50, LATER_X, 3, 100), atol=0.01
     )
@@ -80,11 +84,13 @@ def test_the_published_fitness_memorises():
 
 
 def test_a_resumed_search_and_stored_arrays_give_the_same_model():
-    model, states = GeneticLSSVR(generations=30, mutation=0.05, random_state=1), []
-    whole = model.fit(X, Y).predict(LATER_X)
-    model.search(X, Y, on_generation=states.append)
-    resumed = model.fit(X, Y, search=model.search(X, Y, resume=states[2]))
-    np.testing.assert_array_equal(LSSVR.from_arrays(resumed.to_arrays()).predict(LATER_X), whole)
+    model = GeneticLSSVR(generations=30, mutation=0.05, random_state=1).fit(X, Y)
+    problem, states = Problem(X, Y, np.random.RandomState(1)), []
+    search = partial(problem.search, 20, Settings(30, 0.25, 0.05, adaptive=False), "validation")
+    search(on_generation=states.append)
+    stored = problem.solve(*winning_pair(search(resume=states[2]))).to_arrays()
+    resumed = Solution.from_arrays(stored)
+    np.testing.assert_array_equal(resumed.predict(LATER_X), model.predict(LATER_X))
 
 
 def test_a_kernel_matrix_too_large_for_memory_is_refused():

@@ -27,6 +27,8 @@ RECORD_MEMORY, RECORD_POWER = 10, -4
 USUAL_MEMORY, USUAL_LIMIT = 50, 3.0
 # A forecast may reach this many steps further than asked, to cross missing values.
 BRIDGE = 10
+# Twenty times the longest memory: what lies further back has a billionth of the weight.
+REMEMBERED_VALUES = 12_000
 
 
 class Forecaster:
@@ -58,6 +60,13 @@ class Forecaster:
         return pd.DataFrame(
             {"predicted": predicted, "low": predicted - half, "high": predicted + half}
         )
+
+    def latest(self) -> "Forecaster":
+        """One that forecasts the same from the last step, from only as much as still counts."""
+        if len(observed := np.flatnonzero(self._observed)) <= REMEMBERED_VALUES:
+            return self
+        start = int(observed[-REMEMBERED_VALUES])
+        return Forecaster(self.values[start:], max(1, self.cut - start), self.fitted)
 
     def blend_weights(self, step: int = 1) -> dict[str, float]:
         """The mean weight of each kind of part in the default, after the training window."""

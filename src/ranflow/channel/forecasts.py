@@ -121,7 +121,8 @@ class Trace:
     def coming(self, forecaster: Forecaster, model: str, horizon: int) -> pd.DataFrame:
         """The forecast of models that are already fitted."""
         ahead, coverage = np.arange(1, horizon + 1), self.params.forecast.coverage
-        last = np.array([len(self.values) - 1])
+        forecaster = forecaster.latest()
+        last = np.array([len(forecaster.values) - 1])
         each = pd.concat(
             forecaster.at(model, last + step, step, coverage) for step in ahead.tolist()
         )

@@ -10,8 +10,8 @@ from scipy.special import expit
 from ranflow.arrays import Arrays, Floats
 from ranflow.channel.params import ChannelParams
 from ranflow.channel.steps import filled, usable
-from ranflow.learn.genetic import Search
-from ranflow.learn.genetic_lssvr import LSSVR, GeneticLSSVR, GridLSSVR
+from ranflow.learn.genetic import Search, Settings
+from ranflow.learn.lssvm_problem import Problem, Solution, winning_pair
 from ranflow.learn.running import fading_mean, recent, shifted
 
 SMOOTHING_MEMORIES = (1.1, 1.25, 1.5, 2, 3, 5, 10, 20, 50, 200)
@@ -37,9 +37,20 @@ class Examples:
         ]
         return cls(windows[:, :-1], windows[:, -1], mean, scale)
 
+    def problem(self, seed: int) -> Problem:
+        return Problem(self.x, self.y, np.random.RandomState(seed))
 
-def genetic(params: ChannelParams, seed: int) -> GeneticLSSVR:
-    return GeneticLSSVR(**params.search.model_dump(), random_state=seed)
+
+def searched(
+    problem: Problem,
+    params: ChannelParams,
+    resume: Search | None = None,
+    on_generation: Callable[[Search], None] | None = None,
+) -> Search:
+    """The genetic search for the LS-SVM's σ and γ."""
+    one = params.search
+    settings = Settings(one.generations, one.crossover, one.mutation, adaptive=one.adaptive)
+    return problem.search(one.population, settings, one.fitness, resume, on_generation)
 
 
 def fit(
@@ -52,16 +63,17 @@ def fit(
         best = np.nanmean(np.square(errors), axis=1).argmin()
         return {"memory": np.array([SMOOTHING_MEMORIES[best]], dtype=float)}
     examples = Examples.of(training, params.lags)
-    x, y = examples.x, examples.y
+    x, y, problem = examples.x, examples.y, examples.problem(seed)
     if name == "ar":
         arrays = {"weights": np.linalg.lstsq(np.column_stack([x, np.ones(len(x))]), y)[0]}
     elif name == "bp":
         arrays = _network(x[-BP_ROWS:], y[-BP_ROWS:], seed)
     elif name == "grid_lssvm":
-        arrays = GridLSSVR(random_state=seed).fit(x, y).to_arrays()
+        arrays = problem.solve(*problem.best_of_grid()[0]).to_arrays()
     else:
-        model = genetic(params, seed).fit(x, y, search=search)
-        arrays = model.to_arrays() | {"history": model.search_history_[:, :2] * examples.scale}
+        search = search or searched(problem, params)
+        arrays = problem.solve(*winning_pair(search)).to_arrays()
+        arrays["history"] = search.history[:, :2] * examples.scale
     return arrays | {"series": np.array([examples.mean, examples.scale, params.lags])}
 
 
@@ -79,7 +91,7 @@ def next_value(name: str, arrays: Arrays) -> Callable[[Floats], Floats]:
                 np.concatenate([one @ arrays["second"][:, 0] for one in hidden])
                 + arrays["second_bias"]
             )
-        return LSSVR.from_arrays(arrays).predict(x)
+        return Solution.from_arrays(arrays).predict(x)
 
     return lambda x: predict((x - mean) / scale) * scale + mean
 

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from ranflow.arrays import Floats
+from ranflow.batches import slices
 from ranflow.channel.params import NoiseRule
 from ranflow.radio import spreads
 from ranflow.radio.delay_profiles import Profiles, of_frequency_response, of_impulse_response
@@ -103,7 +104,7 @@ def _of_responses(
 
 def _chunks(responses: Responses) -> Iterator[slice]:
     size = max(1, CHUNK_VALUES // responses.values[0].size)
-    return (slice(start, start + size) for start in range(0, len(responses.values), size))
+    return slices(len(responses.values), size)
 
 
 def _of_profiles(profiles: Profiles, rule: NoiseRule) -> tuple[pd.DataFrame, pd.DataFrame]:

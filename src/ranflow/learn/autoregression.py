@@ -8,7 +8,7 @@ forecasts, so none can run away.
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.signal import lfilter
+from numba import njit
 
 from ranflow.arrays import Bools, Floats
 from ranflow.learn.running import fading_mean, recent, shifted
@@ -17,7 +17,6 @@ SCALE_MEMORY, LEVEL_MEMORY = 20, 50
 # What counts in full: of an input, in multiples of the mean size of the changes before it, which a
 # few wild ones hardly raise; of a target, in multiples of their RMS.
 INPUT_LIMIT, TARGET_LIMIT = 5.0, 2.0
-CHUNK_VALUES = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,8 @@ class Autoregression:
         weights = np.divide(1, scale**0.25, out=np.zeros(len(values)), where=scale > 0)
         rows = np.column_stack([shifted(inputs, step), _limited(change, TARGET_LIMIT * scale)])
         rows[np.isnan(rows).any(axis=1)] = 0
-        coefficients = self._fitted(rows * weights[:, None], prior)
+        rows = np.ascontiguousarray(rows * weights[:, None])
+        coefficients = running_ridge(rows, prior, 1 - 1 / self.memory, float(self.shrinkage))
         return values + np.einsum("ij,ij->i", inputs, coefficients)
 
     def _inputs(self, values: Floats) -> tuple[Floats, Floats]:
@@ -60,22 +60,46 @@ class Autoregression:
         inputs = np.column_stack([recent(usual, self.order, 0), *columns])
         return inputs, np.concatenate([lags**-1.5, variances])
 
-    def _fitted(self, rows: Floats, prior: Floats) -> Floats:
-        """The coefficients at each step, from rows up to it. The last column is the target."""
-        poles, width = [1, 1 / self.memory - 1], rows.shape[1]
-        counts = lfilter([1], poles, np.ones(len(rows)))
-        state, coefficients = np.zeros((1, width, width)), np.empty((len(rows), width - 1))
-        chunk = CHUNK_VALUES // width**2
-        for start in range(0, len(rows), chunk):
-            part = slice(start, start + chunk)
-            products = rows[part, :, None] * rows[part, None, :]
-            sums, state = lfilter([1], poles, products, axis=0, zi=state)
-            # The penalty follows the target's size, and never lets the system turn singular.
-            penalty = self.shrinkage * sums[:, -1, -1] / counts[part]
-            penalty += 1e-12 * np.einsum("ijj->i", sums) + 1e-200
-            system = sums[:, :-1, :-1] + penalty[:, None, None] * np.diag(1 / prior)
-            coefficients[part] = np.linalg.solve(system, sums[:, :-1, -1:])[..., 0]
-        return coefficients
+
+@njit(cache=True, error_model="numpy")
+def running_ridge(rows: Floats, prior: Floats, kept: float, shrinkage: float) -> Floats:
+    """The coefficients at each step, from rows up to it. The last column is the target.
+
+    A row's weight falls to `kept` of itself at each later step.
+    """
+    inputs = len(prior)
+    sums = np.zeros((inputs + 1, inputs + 1))
+    system = np.empty_like(sums)
+    coefficients, count = np.empty((len(rows), inputs)), 0.0
+    for step, row in enumerate(rows):
+        count, trace = kept * count + 1, 0.0
+        for i in range(inputs + 1):
+            for j in range(inputs + 1):
+                system[i, j] = sums[i, j] = kept * sums[i, j] + row[i] * row[j]
+            trace += sums[i, i]
+        # The penalty follows the target's size, and never lets the system turn singular.
+        penalty = shrinkage * sums[inputs, inputs] / count + 1e-12 * trace + 1e-200
+        for i in range(inputs):
+            system[i, i] += penalty / prior[i]
+        _solve(system, coefficients[step])
+    return coefficients
+
+
+@njit(inline="always", error_model="numpy")
+def _solve(system: Floats, solution: Floats) -> None:
+    """Gaussian elimination on the upper triangle, which a positive definite system allows."""
+    last = len(solution)
+    for i in range(last):
+        inverse = 1 / system[i, i]
+        for below in range(i + 1, last):
+            factor = system[i, below] * inverse
+            for j in range(np.uint64(below), np.uint64(last + 1)):  # unsigned, so never wrapped
+                system[below, j] -= factor * system[i, j]
+    for i in range(last - 1, -1, -1):
+        rest = system[i, last]
+        for j in range(i + 1, last):
+            rest -= system[i, j] * solution[j]
+        solution[i] = rest / system[i, i]
 
 
 def _scale(values: Floats, memory: float = SCALE_MEMORY) -> Floats:

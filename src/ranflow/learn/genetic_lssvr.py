@@ -1,33 +1,19 @@
 """LS-SVM regression, with σ and γ given, from a grid, or from a genetic search."""
 
-from collections import deque
-from collections.abc import Callable
 from numbers import Integral, Real
 from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, RegressorMixin
-from sklearn.preprocessing import StandardScaler
 from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.validation import check_is_fitted, validate_data
-from threadpoolctl import threadpool_limits
 
-from ranflow.arrays import Arrays, Floats
-from ranflow.learn.genetic import Population, Search, Settings, evolve
-from ranflow.learn.lssvm import EXACT_ROWS, LowRank, Machine, solve_exact
-from ranflow.learn.lssvm_tuning import (
-    GAMMA_BITS,
-    SIGMA_BITS,
-    Judge,
-    decoded,
-    encoded,
-    grid,
-    wide_pairs,
-)
+from ranflow.arrays import Floats
+from ranflow.learn.genetic import Settings
+from ranflow.learn.lssvm_problem import GRID_STEPS, Problem, winning_pair
 
-VALIDATION_SHARE = 0.25
 MOST_EXACT_ROWS = 20_000  # a kernel matrix of 3.2 GB
 
 Solver = Literal["fast", "exact"]
@@ -43,41 +29,19 @@ class _Regressor(RegressorMixin, BaseEstimator):
     random_state: int | np.random.RandomState | None
 
     def predict(self, X: ArrayLike) -> Floats:
-        check_is_fitted(self, "machine_")
-        x = validate_data(self, X, reset=False, dtype=np.float64)
-        return self.machine_.predict((x - self.mean_) / self.scale_)
+        check_is_fitted(self, "solution_")
+        return self.solution_.predict(validate_data(self, X, reset=False, dtype=np.float64))
 
-    def to_arrays(self) -> Arrays:
-        """All that prediction needs, and γ."""
-        learned = {
-            name: np.atleast_1d(getattr(self, f"{name}_")) for name in ("mean", "scale", "gamma")
-        }
-        return learned | self.machine_.to_arrays()
-
-    @classmethod
-    def from_arrays(cls, arrays: Arrays) -> Self:
-        model = cls()
-        model.machine_, model.gamma_ = Machine.from_arrays(arrays), float(arrays["gamma"][0])
-        model.mean_, model.scale_ = arrays["mean"], arrays["scale"]
-        model.sigma_, model.n_features_in_ = model.machine_.sigma, len(arrays["mean"])
-        return model
-
-    def _problem(self, X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats, int]:
+    def _problem(self, X: ArrayLike, y: ArrayLike) -> Problem:
         self._validate_params()
         x, y = validate_data(self, X, y, dtype=np.float64, y_numeric=True, ensure_min_samples=2)
         if self.solver == "exact" and len(x) > MOST_EXACT_ROWS:
             raise ValueError(f"solver='exact' takes up to {MOST_EXACT_ROWS:,} rows; use 'fast'")
-        scaler = StandardScaler().fit(x)
-        self.mean_, self.scale_ = scaler.mean_, scaler.scale_
-        seed = int(check_random_state(self.random_state).randint(2**31))
-        return (x - self.mean_) / self.scale_, np.asarray(y, dtype=np.float64), seed
+        return Problem(x, np.asarray(y, dtype=np.float64), check_random_state(self.random_state))
 
-    def _solve(self, x: Floats, y: Floats, seed: int, sigma: float, gamma: float) -> Self:
+    def _solve(self, problem: Problem, sigma: float, gamma: float) -> Self:
         self.sigma_, self.gamma_ = float(sigma), float(gamma)
-        if self.solver == "exact":
-            self.machine_ = solve_exact(x, y, sigma, gamma)
-        else:
-            self.machine_ = deque(LowRank(x, y, sigma, seed).machines(gamma), maxlen=1).pop()
+        self.solution_ = problem.solve(sigma, gamma, exact=self.solver == "exact")
         return self
 
 
@@ -111,7 +75,7 @@ class LSSVR(_Regressor):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        return self._solve(*self._problem(X, y), self.sigma, self.gamma)
+        return self._solve(self._problem(X, y), self.sigma, self.gamma)
 
 
 class GridLSSVR(_Regressor):
@@ -124,7 +88,7 @@ class GridLSSVR(_Regressor):
 
     def __init__(
         self,
-        steps: int = 10,
+        steps: int = GRID_STEPS,
         *,
         solver: Solver = "fast",
         random_state: int | np.random.RandomState | None = None,
@@ -134,12 +98,9 @@ class GridLSSVR(_Regressor):
         self.random_state = random_state
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        x, y, seed = self._problem(X, y)
-        pairs = grid(self.steps)
-        with threadpool_limits(1):
-            errors = _judge(x, y, seed, "validation")(pairs)
-            self.error_ = float(errors.min())
-            return self._solve(x, y, seed, *pairs[errors.argmin()])
+        problem = self._problem(X, y)
+        pair, self.error_ = problem.best_of_grid(self.steps)
+        return self._solve(problem, *pair)
 
 
 class GeneticLSSVR(_Regressor):
@@ -161,7 +122,7 @@ class GeneticLSSVR(_Regressor):
     sigma_, gamma_ : the pair that won.
     error_ : its RMSE in the search.
     search_history_ : `Search.history`.
-    machine_ : the solution, for standardised inputs.
+    solution_ : all that prediction needs.
     """
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
@@ -191,55 +152,9 @@ class GeneticLSSVR(_Regressor):
         self.solver = solver
         self.random_state = random_state
 
-    def search(
-        self,
-        X: ArrayLike,
-        y: ArrayLike,
-        *,
-        resume: Search | None = None,
-        on_generation: Callable[[Search], None] | None = None,
-    ) -> Search:
-        """The first half of `fit`, for those who store it apart."""
-        with threadpool_limits(1):
-            return self._search(*self._problem(X, y), resume, on_generation)
-
-    def fit(self, X: ArrayLike, y: ArrayLike, *, search: Search | None = None) -> Self:
-        """Search, unless `search` has, then solve."""
-        x, y, seed = self._problem(X, y)
-        with threadpool_limits(1):  # so that one seed gives one result on any machine
-            search = search or self._search(x, y, seed, None, None)
-            self.search_history_, self.error_ = search.history, float(search.history[-1, 0])
-            return self._solve(x, y, seed, *decoded(search.winner.bits)[0])
-
-    def _search(
-        self,
-        x: Floats,
-        y: Floats,
-        seed: int,
-        resume: Search | None,
-        on_generation: Callable[[Search], None] | None,
-    ) -> Search:
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        problem = self._problem(X, y)
         settings = Settings(self.generations, self.crossover, self.mutation, adaptive=self.adaptive)
-        judge = self._judge(x, y, seed)
-        bits = np.random.default_rng(seed).random((self.population, SIGMA_BITS + GAMMA_BITS)) < 0.5
-        # At the published rates the search stays near where it starts, so give it one good start.
-        wide = wide_pairs()
-        bits[0] = encoded(wide)[judge(wide).argmin()]
-        return evolve(
-            lambda population: judge(decoded(population.bits)),
-            resume or Population.of_bits(bits),
-            settings,
-            seed,
-            on_generation=on_generation,
-        )
-
-    def _judge(self, x: Floats, y: Floats, seed: int) -> Callable[[Floats], Floats]:
-        return _judge(x, y, seed, self.fitness)
-
-
-def _judge(x: Floats, y: Floats, seed: int, fitness: str) -> Judge:
-    x, y = x[-EXACT_ROWS:], y[-EXACT_ROWS:]
-    if fitness == "training":
-        return Judge((x, y), (x, y), seed)
-    cut = int(len(x) * (1 - VALIDATION_SHARE))
-    return Judge((x[:cut], y[:cut]), (x[cut:], y[cut:]), seed)
+        search = problem.search(self.population, settings, self.fitness)
+        self.search_history_, self.error_ = search.history, float(search.history[-1, 0])
+        return self._solve(problem, *winning_pair(search))

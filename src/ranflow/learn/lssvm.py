@@ -10,9 +10,9 @@ from itertools import count
 
 import numpy as np
 from scipy.linalg import cho_factor, cho_solve
-from sklearn.utils import gen_batches
 
 from ranflow.arrays import Arrays, Floats
+from ranflow.batches import slices
 from ranflow.learn.landmarks import CHUNK_VALUES, LandmarkSpan, gaussian_kernel
 
 # What a factor lacks of the kernel acts as noise, beside the 1/γ that the model assumes anyway.
@@ -31,7 +31,7 @@ class Machine:
     sigma: float
 
     def predict(self, x: Floats) -> Floats:
-        batches = gen_batches(len(x), max(1, CHUNK_VALUES // len(self.support)))
+        batches = slices(len(x), max(1, CHUNK_VALUES // len(self.support)))
         parts = [_kernel(x[rows], self.support, self.sigma) @ self.alpha for rows in batches]
         return np.concatenate(parts) + self.bias
 
@@ -114,7 +114,7 @@ class LowRank:
     def _sums_in_chunks(self, centred: Floats) -> tuple[Floats, Floats, Floats]:
         span, rank = self._span, len(self._span)
         sums = np.zeros((rank, rank + 2))
-        for rows in gen_batches(len(self.x), CHUNK_VALUES // rank):
+        for rows in slices(len(self.x), CHUNK_VALUES // rank):
             # Whitened before they are squared: a large γ needs the digits that this keeps.
             features = _kernel(self.x[rows], span.landmarks, self.sigma) @ span.whitening
             sums += features.T @ np.column_stack([features, np.ones(len(features)), centred[rows]])

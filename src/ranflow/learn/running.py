@@ -1,8 +1,8 @@
 """Statistics of a series that at each step know only the steps so far."""
 
 import numpy as np
+from numba import njit
 from numpy.lib.stride_tricks import sliding_window_view
-from scipy.signal import lfilter
 
 from ranflow.arrays import Floats
 
@@ -12,11 +12,23 @@ def fading_mean(values: Floats, memory: float) -> Floats:
 
     It passes over a missing value, and is NaN until there has been one that is not.
     """
-    known = np.isfinite(values).reshape(len(values), -1).all(axis=1)
-    poles = [1, 1 / memory - 1]
-    weights = lfilter([1], poles, np.ones(known.sum()))
-    means = (lfilter([1], poles, values[known], axis=0).T / weights).T
-    return np.concatenate([np.full_like(values[:1], np.nan), means])[known.cumsum()]
+    columns = np.ascontiguousarray(values, dtype=float).reshape(len(values), -1)
+    return _fading_means(columns, 1 - 1 / memory).reshape(values.shape)
+
+
+@njit(cache=True, error_model="numpy")
+def _fading_means(values: Floats, kept: float) -> Floats:
+    means, sums, weight = np.empty(values.shape), np.zeros(values.shape[1]), 0.0
+    for step in range(len(values)):
+        known = True
+        for value in values[step]:
+            known &= np.isfinite(value)
+        weight = kept * weight + 1 if known else weight
+        for column in range(len(sums)):
+            if known:
+                sums[column] = kept * sums[column] + values[step, column]
+            means[step, column] = sums[column] / weight
+    return means
 
 
 def recent(values: Floats, count: int, before: float) -> Floats:

@@ -53,7 +53,7 @@ def run(stage: Stage, params: ChannelParams) -> None:
 def _built(
     link: str, about: Mapping[str, Any], stored: store.Stored, params: ChannelParams
 ) -> Members:
-    from ranflow.channel.predictions import predicted  # scikit-learn is slow to import
+    from ranflow.channel.predictions import predicted  # numba is slow to import
 
     table = read_frame(paths.of_link(paths.LINK_STATISTICS, link))
     frames, weights = predicted(table, about, stored, params)

@@ -19,7 +19,7 @@ def run(stage: Stage, params: ChannelParams) -> None:
     params, entries = params.with_preset(), {}
     for link, window in read_json(paths.TRAINING_INDEX)["links"].items():
         inputs = (window, params.lags, params.search, stage.shared.seed)
-        entries[link] = stage.cache.entry(inputs, partial(_searched, stage, link, params, inputs))
+        entries[link] = stage.cache.entry(inputs, partial(_searches, stage, link, params, inputs))
     stage.build(entries.values(), "searched for link")
 
     keep_folder(paths.SEARCHES)
@@ -35,17 +35,12 @@ def run(stage: Stage, params: ChannelParams) -> None:
     write_csv(paths.PLOTS / "search.csv", summary.reset_index(names="generation"))
 
 
-def _searched(stage: Stage, link: str, params: ChannelParams, inputs: object) -> Members:
-    from ranflow.channel.models import Examples, genetic  # scikit-learn is slow to import
+def _searches(stage: Stage, link: str, params: ChannelParams, inputs: object) -> Members:
+    from ranflow.channel.models import Examples, searched  # numba is slow to import
 
     checkpoint, searches = Checkpoint(stage, inputs), {}
     for number, (_, training) in enumerate(read_frame(paths.of_link(paths.TRAINING, link)).items()):
-        examples = Examples.of(training.to_numpy(), params.lags)
-        search = genetic(params, stage.shared.seed).search(
-            examples.x,
-            examples.y,
-            resume=checkpoint.searches.get(number),
-            on_generation=partial(checkpoint, number),
-        )
-        searches[str(number)] = search.to_arrays()
+        problem = Examples.of(training.to_numpy(), params.lags).problem(stage.shared.seed)
+        resume, save = checkpoint.searches.get(number), partial(checkpoint, number)
+        searches[str(number)] = searched(problem, params, resume, save).to_arrays()
     return {"searches": store.pack(searches)}

@@ -47,7 +47,7 @@ def run(stage: Stage, params: ChannelParams) -> None:
 def _fitted(
     link: str, names: list[str], searched: store.Stored, params: ChannelParams, seed: int
 ) -> Members:
-    from ranflow.channel.models import fit  # scikit-learn is slow to import
+    from ranflow.channel.models import fit  # numba is slow to import
 
     parts = {}
     for number, (_, training) in enumerate(read_frame(paths.of_link(paths.TRAINING, link)).items()):
