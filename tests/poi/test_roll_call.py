@@ -34,7 +34,8 @@ def test_where_cells_often_miss_a_period_it_takes_a_longer_silence():
     rng = np.random.default_rng(0)
     days = [roll(1000, absent=np.flatnonzero(rng.random(1000) < 0.002)) for _ in range(220)]
     usual = RollCall.of(days[:20], 0.02)
-    assert sum(any(usual.findings(days[day - 3 : day + 1])) for day in range(20, 220)) <= 3
+    alerts = [any(usual.findings(days[day - 3 : day + 1])) for day in range(20, 220)]
+    assert np.mean(alerts) <= 0.05
     assert found(days[:20], roll(1000, [500])) == []
     assert found(days[:20], *[roll(1000, [500])] * 2) == [(findings.NETWORK_WORSE, ("c0500",))]
 

@@ -115,11 +115,8 @@ def _split(
         raise _untested(track)
     # A link's stretches have no dates.
     usable = [one for one in champion.usable if link or not event_in(one, params.calendar)]
-    later, count = (
-        [one for one in usable if one > champion.trained[-1]],
-        params.retrain.test_periods,
-    )
-    if len(later) <= count:
+    later = [period for period in usable if period > champion.trained[-1]]
+    if len(later) <= (count := params.retrain.test_periods):
         raise NoChallengeError(
             link or track,
             f"a challenger needs {count + 1} complete periods after the model's training "
