@@ -17,6 +17,7 @@ from types import ModuleType
 from typing import Any
 
 from ranflow.errors import InputError
+from ranflow.pipeline.cache import CACHE
 from ranflow.pipeline.files import read_json
 from ranflow.pipeline.findings import UNTRUSTWORTHY
 from ranflow.pipeline.periods import event_in, first_day, last_day
@@ -24,7 +25,6 @@ from ranflow.pipeline.raw import RAW
 from ranflow.pipeline.retraining import Comparison, Record, compare
 from ranflow.workspace.commands import Log, run_logged
 from ranflow.workspace.params import PARAMS, PIPELINE, Params, load_params, write_param
-from ranflow.workspace.runner import CACHE
 
 SCRATCH = CACHE.with_name("challenger")
 WHOLE_TRACK = ""
