@@ -9,11 +9,13 @@ import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
+from datetime import date
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import httpx
 import pytest
 
+from ranflow.workspace import alerts
 from tests.poi.small import day, drop
 from tests.workspace.test_retraining import seesaw
 from tests.workspaces import Workspace
@@ -156,14 +158,16 @@ def test_the_server_stops_and_comes_back_in_the_middle_of_a_run(trained, tmp_pat
 
 
 def test_the_flow_retries_a_passing_fault_and_challenges_a_stale_model(trained):
+    trained.set({"drift.false_alarm_rate": 0.95})  # five days of twelve cells prove little
+    drop(trained, 7, *map(seesaw, range(7, 16)))
+    trained.repro()
+    assert alerts.news(trained.root, date.today()).stale_tracks == ["poi"]
     flow, graph = trained / "flows/weekly.py", trained / "dvc.yaml"
     flow.write_text(flow.read_text().replace("[10, 60, 300]", "0"))
     command = "ranflow stage poi-features"
     graph.write_text(graph.read_text().replace(command, f"sh fails_once.sh && {command}"))
     (trained / "fails_once.sh").write_text("test -e failed || { touch failed; exit 1; }")
-    drop(trained, 7, *map(seesaw, range(7, 16)))
     printed = trained.run("python", "flows/weekly.py")
     assert printed.count("Retry 1/3 will start") == 1
-    assert "model stale" in printed
     assert len(trained.json("promotions.json")["promotions"]) == 1
     assert trained.json("models/poi/train/manifest.json")["periods"][-1] == "2026-03-12"

@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from pathlib import Path
 from pkgutil import iter_modules
 
-from ranflow.pipeline.fingerprints import PACKAGE
 from ranflow.pipeline.raw import RAW, files_in
+
+PACKAGE = Path(__file__).parents[1]
 
 
 @dataclass(frozen=True)
