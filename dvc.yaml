@@ -77,14 +77,20 @@ stages:
     cmd: ranflow stage poi-predict
     deps: [data/features/poi/index.json, data/features/poi/periods, models/poi/train]
     params: [.ranflow/code.json: [poi-predict]]
-    outs: [data/predicted/poi, reports/poi/grades.csv, reports/poi/plots/brier.csv]
+    outs:
+      - data/predicted/poi
+      - reports/poi/grades.csv
+      - reports/poi/plots/brier.csv
+      - .ranflow/cache/poi-predict: {persist: true}
     metrics:
       - reports/poi/metrics.json: {cache: false}
 
   poi-drift:
     desc: An Evidently report and a verdict for each period after training.
     cmd: ranflow stage poi-drift
-    deps: [data/features/poi/index.json, data/features/poi/training, data/predicted/poi]
+    deps:
+      [data/validated/poi/index.json, data/validated/poi/counters, data/features/poi/index.json,
+       data/features/poi/training, data/predicted/poi]
     params: [drift, .ranflow/code.json: [poi-drift]]
     outs: [reports/poi/drift, .ranflow/cache/poi-drift: {persist: true}]
 
@@ -113,7 +119,10 @@ stages:
     params:
       [channel.series, channel.training_window, channel.lags,
        .ranflow/code.json: [channel-features]]
-    outs: [data/features/channel/index.json, data/features/channel/training]
+    outs:
+      - data/features/channel/index.json
+      - data/features/channel/training
+      - .ranflow/cache/channel-features: {persist: true}
 
   channel-search:
     desc: Genetic search for each LS-SVM's kernel width and penalty.
@@ -121,7 +130,10 @@ stages:
     deps: [data/features/channel/training]
     params:
       [seed, channel.preset, channel.lags, channel.search, .ranflow/code.json: [channel-search]]
-    outs: [models/channel/search, reports/channel/plots/search.csv]
+    outs:
+      - models/channel/search
+      - reports/channel/plots/search.csv
+      - .ranflow/cache/channel-search: {persist: true}
 
   channel-train:
     desc: The LS-SVMs, the BP network and the baselines.
@@ -130,7 +142,7 @@ stages:
     params:
       [seed, channel.preset, channel.lags, channel.compare, channel.forecast.model,
        .ranflow/code.json: [channel-train]]
-    outs: [models/channel/train]
+    outs: [models/channel/train, .ranflow/cache/channel-train: {persist: true}]
 
   channel-predict:
     desc: Forecasts with intervals, and every model's rolling backtest.
@@ -146,6 +158,7 @@ stages:
       - reports/channel/backtests.csv
       - reports/channel/comparison.csv
       - reports/channel/plots/horizon.csv
+      - .ranflow/cache/channel-predict: {persist: true}
     metrics:
       - reports/channel/metrics.json: {cache: false}
 
@@ -155,7 +168,7 @@ stages:
     deps:
       [data/validated/channel/statistics, data/features/channel/index.json, data/predicted/channel]
     params: [drift, .ranflow/code.json: [channel-drift]]
-    outs: [reports/channel/drift]
+    outs: [reports/channel/drift, .ranflow/cache/channel-drift: {persist: true}]
 
   channel-plot:
     desc: A page of charts for each link.
@@ -167,7 +180,7 @@ stages:
       - data/predicted/channel
       - reports/channel/metrics.json
     params: [.ranflow/code.json: [channel-plot]]
-    outs: [reports/channel/pages]
+    outs: [reports/channel/pages, .ranflow/cache/channel-plot: {persist: true}]
 
   rsrp-validate:
     desc: Check new measurements with Great Expectations, and join them to the cell table.
@@ -200,6 +213,7 @@ stages:
       - data/features/rsrp/links.parquet
       - data/features/rsrp/cells.parquet
       - data/features/rsrp/map
+      - .ranflow/cache/rsrp-features: {persist: true}
 
   rsrp-reduce:
     desc: The variance filter, then Pearson's r or kernel PCA.
@@ -252,6 +266,7 @@ stages:
       - data/predicted/rsrp/periods
       - reports/rsrp/latest.html
       - reports/rsrp/plots/error.csv
+      - .ranflow/cache/rsrp-predict: {persist: true}
     metrics:
       - reports/rsrp/metrics.json: {cache: false}
 
@@ -260,7 +275,7 @@ stages:
     cmd: ranflow stage rsrp-drift
     deps: [data/predicted/rsrp]
     params: [calendar, drift, .ranflow/code.json: [rsrp-drift]]
-    outs: [reports/rsrp/drift]
+    outs: [reports/rsrp/drift, .ranflow/cache/rsrp-drift: {persist: true}]
 
   coverage-validate:
     desc: Check the maps, antennas and tables, and gather the samples to calibrate to.
@@ -273,6 +288,7 @@ stages:
       - data/validated/coverage/present.json
       - data/validated/coverage/network.json
       - data/validated/coverage/samples.parquet
+      - .ranflow/cache/coverage-validate: {persist: true}
 
   coverage-calibrate:
     desc: Fit the field model to the samples.

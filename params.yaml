@@ -136,8 +136,8 @@ channel:
     expectations: []           # your own Great Expectations rules for the statistics
 
   series: auto  # the delay and angle spreads, or all ready-made series; or a list of names
-  # With a number of snapshots in place of the share, a file that grows does not retrain.
-  training_window: {share: 0.7, snapshots: null}
+  # The first 70% of a file up to 1,500 snapshots, or this many. Promotions write the links' starts.
+  training_window: {share: 0.7, snapshots: null, starts: {}}
   lags: 5
   search:
     population: 20

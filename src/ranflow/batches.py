@@ -17,3 +17,7 @@ def batches(items: Iterable[T], size: Callable[[T], int], enough: int) -> Iterat
             batch, total = [], 0
     if batch:
         yield batch
+
+
+def slices(count: int, size: int) -> Iterator[slice]:
+    return (slice(start, start + size) for start in range(0, count, size))

@@ -17,12 +17,17 @@ def write(raw, *batches, seed=0):
 
 
 @pytest.fixture(scope="module")
-def city(tmp_path_factory):
-    """The scores of each fault's POI, with the fault's first week at 0."""
+def graded(tmp_path_factory):
     workspace = Workspace.create(tmp_path_factory.mktemp("city"))
-    record = drops.Record(0, 1.0)
-    drops.add_weeks(workspace / "data/raw", record, 16, print)
+    drops.add_weeks(workspace / "data/raw", drops.Record(0, 1.0), 16, print)
     workspace.repro("poi-features")
+    return workspace
+
+
+@pytest.fixture(scope="module")
+def city(graded):
+    """The scores of each fault's POI, with the fault's first week at 0."""
+    workspace, record = graded, drops.read_record(graded / "data/raw")
     with chdir(workspace / "data/features/poi/periods"):
         rows = pd.read_parquet(".").sort_values("period")
     return {
@@ -59,6 +64,17 @@ def test_the_silent_cell_is_named(city):
 
 def test_the_new_site_lifts_its_poi(city):
     assert city["site opens"]["score"].diff()[0] > 1
+
+
+@pytest.mark.slow
+def test_each_planted_fault_raises_an_alert_that_names_it(graded):
+    graded.repro("poi-drift")
+    assert graded.json("reports/poi/drift/2026-W14.json")["findings"] == []
+    for fault in graded.json("data/raw/simulated.json")["faults"]:
+        report = graded.json(f"reports/poi/drift/{fault['first_period']}.json")
+        named = [name for one in report["findings"] if not one["ongoing"] for name in one["where"]]
+        assert report["alert"]
+        assert fault["poi"] in named or any(name.startswith(fault["cell"]) for name in named), fault
 
 
 def test_removal_takes_the_citys_files_and_only_those(tmp_path):

@@ -2,9 +2,9 @@
 
 import numpy as np
 from scipy.linalg.lapack import dpstrf, dtrtri
-from sklearn.utils import gen_batches
 
 from ranflow.arrays import Floats
+from ranflow.batches import slices
 
 CHUNK_VALUES = 2_000_000
 ROUNDING = 1e-10
@@ -76,7 +76,7 @@ class LandmarkSpan:
         # Summing about a value near the mean keeps the digits that whitening needs.
         near_mean = gaussian_kernel(self.x, self.landmarks, self.gamma).mean(axis=0)
         sums, products = np.zeros(len(self)), np.zeros((len(self), len(self)))
-        for rows in gen_batches(len(x), CHUNK_VALUES // len(self)):
+        for rows in slices(len(x), CHUNK_VALUES // len(self)):
             kernel = gaussian_kernel(x[rows], self.landmarks, self.gamma)
             kernel -= near_mean
             sums += kernel.sum(axis=0)

@@ -15,7 +15,7 @@ class Checkpoint:
 
     def __init__(self, stage: Stage, inputs: object) -> None:
         self._stage, self._saved_at = stage, time.monotonic()
-        self._entry = stage.cache.entry(("checkpoint", inputs), lambda: {"searches": pack({})})
+        self._entry = stage.cache.scratch_entry(inputs, lambda: {"searches": pack({})})
         saved = unpack(self._entry.read("searches"))
         self.searches = {int(key): Search.from_arrays(arrays) for key, arrays in saved.items()}
 

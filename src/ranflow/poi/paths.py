@@ -21,6 +21,7 @@ REDUCER = Path("models/poi/reduce")
 SEARCHES = Path("models/poi/search")
 MODEL = Path("models/poi/train")
 PREDICTED = Path("data/predicted/poi")
+PREDICTED_INDEX = PREDICTED / "index.json"
 
 REPORTS = Path("reports/poi")
 VALIDATION_METRICS = REPORTS / "validation.json"

@@ -68,6 +68,7 @@ def run(stage: Stage, _: PoiParams) -> None:
 
     for period, entry in entries.items():
         write_bytes(period_file(paths.PREDICTED, period), entry.read("rows"))
+    write_json(paths.PREDICTED_INDEX, {period: entry.key for period, entry in entries.items()})
     header = csv_bytes(pd.DataFrame(columns=columns))
     write_bytes(paths.GRADES, header + b"".join(entry.read("csv") for entry in entries.values()))
 
