@@ -25,11 +25,12 @@ def run(stage: Stage, params: ChannelParams) -> None:
         manifests[link] = {
             "simulated": index["simulated"],
             "series": window["series"],
+            "rows": window["rows"],
             "models": names,
             "ranflow": __version__,
             "code": stage.cache.code,
             "inputs": {"training": window["digest"], "search": searched.manifest["id"]},
-            "params": {"seed": seed, "lags": params.lags},
+            "params": {"seed": seed, "lags": params.lags, "search": searched.manifest["search"]},
         }
         entries[link] = stage.cache.entry(
             manifests[link], partial(_fitted, link, names, searched, params, seed)
@@ -46,7 +47,7 @@ def run(stage: Stage, params: ChannelParams) -> None:
 def _fitted(
     link: str, names: list[str], searched: store.Stored, params: ChannelParams, seed: int
 ) -> Members:
-    from ranflow.channel.models import fit  # scikit-learn is slow to import
+    from ranflow.channel.models import fit  # numba is slow to import
 
     parts = {}
     for number, (_, training) in enumerate(read_frame(paths.of_link(paths.TRAINING, link)).items()):
