@@ -20,7 +20,7 @@ def test_names_stay_text_and_pages_are_repeatable():
     assert "<script>alert" not in drawn
     assert "Simulated data" in drawn
     assert "(1 out of 2)" in drawn  # Evidently shows ranflow's verdict
-    assert drawn == page({})
+    assert drawn.encode() == page({}).encode()
 
 
 def test_empty_columns_still_give_a_page():
@@ -32,5 +32,5 @@ def test_chart_text_stays_text():
     chart = Chart(HOSTILE, HOSTILE, "y", [{"name": HOSTILE, "y": np.array([1.5, np.nan])}])
     drawn = chart_page(HOSTILE, [chart], simulated=False)
     assert "<script>alert" not in drawn
-    assert "\\u003c" not in drawn
+    assert "\\u003c" not in drawn.partition("<figure")[2].partition("</figure>")[0]
     assert "[1.5, null]" in drawn

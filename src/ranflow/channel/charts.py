@@ -1,12 +1,13 @@
 """The track's charts, for a link's page and for the commands' `--plots`."""
 
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from ranflow.arrays import Arrays, Floats
-from ranflow.report.charts import COLOURS, Chart
+from ranflow.report.charts import COLOURS, DASHES, Chart, with_unit
 
 MOST_POINTS = 3000
 SHOWN_RANGE_DB = 50
@@ -35,7 +36,12 @@ def series_charts(snapshots: pd.DataFrame, values: pd.DataFrame) -> list[Chart]:
     clock = "time_s" if "time_s" in snapshots else "snapshot"
     rows = snapshots[clock].sort_values().index[:: 1 + len(values) // MOST_POINTS]
     return [
-        Chart(name, clock, name, [_line(name, snapshots[clock][rows], values[name][rows])])
+        Chart(
+            name,
+            with_unit(clock),
+            with_unit(name),
+            [_line(name, snapshots[clock][rows], values[name][rows])],
+        )
         for name in values
         if values[name].notna().any()
     ]
@@ -52,18 +58,20 @@ def forecast_charts(
     forecast = [
         *_band(x, rows["low"], rows["high"]),
         _line("actual", x, rows["actual"], COLOURS[0]),
-        _line("backtest", tested["row"], tested["predicted"], COLOURS[1]),
+        _line("backtest", tested["row"], tested["predicted"], COLOURS[1], "dot"),
         _line("forecast", coming["row"], coming["predicted"], COLOURS[2])
         | {"mode": "lines+markers", "marker": {"size": 3}},
     ]
     half = (rows["high"] - rows["predicted"]).where(residual.notna())
     residuals = [*_band(x, -half, half), _line("actual − predicted", x, residual) | dots]
     return [
-        Chart(f"{name}: backtest and forecast", "row", name, forecast, caption=caption),
+        Chart(
+            f"{name}: backtest and forecast", "snapshot", with_unit(name), forecast, caption=caption
+        ),
         Chart(
             f"{name}: residuals",
-            "row",
-            name,
+            "snapshot",
+            with_unit(name),
             residuals,
             caption="Dots outside the band are misses.",
         ),
@@ -72,7 +80,8 @@ def forecast_charts(
 
 def search_chart(histories: dict[str, Floats]) -> Chart:
     traces = [
-        _line(name, np.arange(len(one)), relative_best(one)) for name, one in histories.items()
+        _line(name, np.arange(len(one)), relative_best(one), dash=dash)
+        for (name, one), dash in zip(histories.items(), cycle(DASHES))
     ]
     caption = "The LS-SVM's error in the genetic search for σ and γ."
     return Chart(
@@ -84,8 +93,11 @@ def relative_best(history: Floats) -> Floats:
     return history[:, 0] / (history[0, 0] or 1)
 
 
-def _line(name: str, x: Any, y: Any, colour: str | None = None) -> dict[str, Any]:
-    return {"name": name, "x": x, "y": y, "mode": "lines", "line": {"width": 1.2, "color": colour}}
+def _line(
+    name: str, x: Any, y: Any, colour: str | None = None, dash: str = "solid"
+) -> dict[str, Any]:
+    line = {"width": 1.4, "color": colour, "dash": dash}
+    return {"name": name, "x": x, "y": y, "mode": "lines", "line": line}
 
 
 def _band(x: Any, low: Any, high: Any) -> list[dict[str, Any]]:

@@ -17,7 +17,7 @@ from ranflow.coverage.geotiffs import NO_VALUE, Written
 from ranflow.coverage.network import MOST_OVERLAP, Network
 from ranflow.report.charts import Chart
 
-BLANK = "#c8ccd2"
+BLANK, MARKED = "#c8ccd2", "#ff1f1f"
 VIRIDIS = ("#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#fde725")
 # Paul Tol's muted scheme, with two more. Neighbours rarely share one of 11.
 SERVERS = (
@@ -111,23 +111,26 @@ def map_chart(
     ]
     length_m = ARROW_SHARE * (east - west)
     traces.append(_antennas(network, network.cells, length_m, "#000000", 1.5))
-    traces.append(
-        _antennas(
-            network, [c for c in network.cells if c.name in marked], 2 * length_m, "#ff1f1f", 3.5
-        )
-    )
+    changed = [cell for cell in network.cells if cell.name in marked]
+    traces += _cased(_antennas(network, changed, 2 * length_m, MARKED, 3.5))
     if outline is not None:
-        line = {"mode": "lines", "line": {"color": "#ff1f1f", "width": 2}, "showlegend": False}
-        traces.append({"x": outline[:, 0], "y": outline[:, 1], "hoverinfo": "skip", **line})
+        line = {"mode": "lines", "line": {"color": MARKED, "width": 2}, "showlegend": False}
+        traces += _cased({"x": outline[:, 0], "y": outline[:, 1], "hoverinfo": "skip", **line})
     axis = {"showgrid": False, "zeroline": False, "tickformat": "d", "constrain": "domain"}
     layout = {
         "images": [image],
-        "height": 600,
-        "legend": {"orientation": "h", "y": -0.14, "yanchor": "top"},
+        "height": 540,
+        "legend": {"orientation": "h", "y": -0.16, "yanchor": "top"},
         "xaxis": axis | {"range": [west, east]},
         "yaxis": axis | {"range": [south, north], "scaleanchor": "x"},
     }
     return Chart(title or scale.title, "East (m)", "North (m)", traces, layout, caption)
+
+
+def _cased(trace: dict[str, Any]) -> list[dict[str, Any]]:
+    """On a white line, since not every reader can tell red from the green beneath it."""
+    casing = {"color": "#ffffff", "width": trace["line"]["width"] + 3}
+    return [trace | {"line": casing, "hoverinfo": "skip"}, trace]
 
 
 def _antennas(

@@ -1,163 +1,127 @@
-"""The track's part of the front page, from its stages' outputs."""
+"""The track's part of the report, from its stages' outputs."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
 
-from ranflow.pipeline.drift_summary import drift_answer, drift_listing, read_reports
 from ranflow.pipeline.files import read_json
-from ranflow.pipeline.frames import read_frame
-from ranflow.pipeline.periods import period_file, shifted, spans
-from ranflow.poi import paths
-from ranflow.report.sections import Answer, Link, Listing, TrackSection
+from ranflow.pipeline.periods import length_of
+from ranflow.pipeline.stage import Stage
+from ranflow.poi import answers, paths
+from ranflow.poi.explorer.history import write_history
+from ranflow.poi.explorer.page import link_to, write_explorer
+from ranflow.poi.explorer.places import GEOJSON
+from ranflow.poi.latest import Latest
+from ranflow.poi.params import PoiParams
+from ranflow.report.charts import BY_PERIOD, Chart, lines
+from ranflow.report.listings import Listing, counted, headed, read_output
+from ranflow.report.sections import Answers, Section, TrackReport, gravest
 
-MOST_ROWS = 25
+WORST = 10
 METHODS = {
     "model": "The forecast",
     "trend": "Score trend alone",
     "ga_bp": "KPCA-GA-BP alone",
+    "kpca_ga_bp": "KPCA-GA-BP",
     "transition_table": "Baseline: grade transition table",
     "same_as_last": "Baseline: same as last period",
+    "always_mid": "Baseline: always mid",
 }
+SCORES = {"brier": "Brier score", "accuracy": "Accuracy", "macro_f1": "Macro-F1"}
+TASKS = {"same_period": "This period's grade", "next_period": "Next period's grade"}
 
 
-def section() -> TrackSection:
+def report(stage: Stage, params: PoiParams) -> TrackReport:
+    """It also writes the map and table of POIs."""
     validated, features = read_json(paths.VALIDATED_INDEX), read_json(paths.FEATURES_INDEX)
-    metrics = read_json(paths.METRICS)
-    period = max(features["periods"])
-    rows = read_frame(period_file(paths.PREDICTED, period)).sort_values("score", kind="stable")
-    drift = read_reports(paths.DRIFT)
-    return TrackSection(
-        f"POI quality, {period}",
+    metrics, latest = read_json(paths.METRICS), Latest.read(list(features["periods"]))
+    history, trust = write_history(stage, features), answers.trust(metrics)
+    write_explorer(latest, features, history, params, trust)
+    return TrackReport(
         validated["simulated"],
-        [
-            _arrival(period, validated),
-            _grades(rows, features, validated["kpis"]),
-            drift_answer(drift),
-            _trust(metrics),
-        ],
-        [*_poi_listings(period, rows), _methods(metrics), drift_listing("poi", drift)],
-        [
-            Link(path.name, f"poi/{path.name}")
-            for path in (paths.GRADES, paths.CAUSES, paths.SET_ASIDE, paths.UNJOINED)
-        ],
-    )
-
-
-def _arrival(period: str, validated: Mapping[str, Any]) -> Answer:
-    latest = validated["periods"][period]
-    set_aside = pd.read_csv(paths.SET_ASIDE, usecols=["period", "reason"], dtype="str")
-    reasons = set_aside.loc[set_aside["period"] == period, "reason"].value_counts()
-    details = [
-        f"{latest['rows']:,} rows of {latest['cells']:,} cells or sites",
-        f"{latest.get('samples', 0):,} positioned samples",
-        *(f"{count:,} rows set aside: {reason}" for reason, count in reasons.head(3).items()),
-        f"{len(set_aside):,} rows set aside in all {len(validated['periods'])} periods",
-    ]
-    question = "Did the data arrive whole?"
-    if latest["provisional"]:
-        return Answer(question, f"Provisional: {latest['provisional']}", "warn", details)
-    return Answer(question, "Yes", "good", details)
-
-
-def _grades(rows: pd.DataFrame, features: Mapping[str, Any], kpis: Mapping[str, Any]) -> Answer:
-    counts, reference, scored = (
-        rows["grade"].value_counts(),
-        features["reference"],
-        features["scale"]["means"],
-    )
-    sources = ", ".join(f"{name} ({n:,})" for name, n in rows["membership"].value_counts().items())
-    details = [
-        f"Scored on {len(scored)} KPIs, against {spans(reference['periods']) or 'partial data'}",
-        f"Membership from {sources}",
-    ]
-    if features["unjoined"]:
-        details.append(f"{features['unjoined']:,} cells do not join across the files")
-    if reference["missing"]:
-        details.append(f"Grades will move: the reference {reference['missing']}")
-    if unscored := [name for name in kpis["possible"] if name not in scored]:
-        details.append(f"Unweighted, or constant or empty in the reference: {', '.join(unscored)}")
-    for basis in sorted(set(kpis["averaged_over"].values())):
-        names = [name for name, over in kpis["averaged_over"].items() if over == basis]
-        details.append(f"{len(names)} KPIs are ratios averaged over {basis}, not summed counters")
-    graded = ", ".join(f"{counts.get(grade, 0):,} {grade}" for grade in ("low", "mid", "high"))
-    if ungraded := rows["grade"].isna().sum():
-        graded += f", {ungraded:,} not graded"
-    return Answer("How are the POIs graded?", graded, "plain", details)
-
-
-def _trust(metrics: Mapping[str, Any]) -> Answer:
-    question = "Can I trust the forecast?"
-    if "model" not in metrics:
-        return Answer(question, "There is none yet", "warn", [metrics["status"].capitalize()])
-    if not (record := metrics.get("next_period")):
-        return Answer(question, "Not tested yet", "warn", ["It needs a complete, unseen period"])
-    model, baseline = record["model"]["brier"], record["transition_table"]["brier"]
-    lows = record["newly_low"]
-    details = [
-        f"Brier score {model:.3f}, against {baseline:.3f} for the transition table, "
-        f"on {record['periods']} unseen periods",
-        f"Of {lows['events']} POIs that turned low, {lows['in_top_tenth_by_model']} were in its "
-        f"riskiest tenth; by last score, {lows['in_top_tenth_by_last_score']}",
-    ]
-    if model < baseline:
-        return Answer(question, "It beats the baseline so far", "good", details)
-    return Answer(question, "It does not beat the baseline", "bad", details)
-
-
-def _poi_listings(period: str, rows: pd.DataFrame) -> list[Listing]:
-    def listing(title: str, chosen: pd.DataFrame) -> Listing:
-        cells = [
-            [
-                row.poi if pd.isna(row.name) or row.name == row.poi else f"{row.name} ({row.poi})",
-                "" if pd.isna(row.score) else f"{row.score:+.2f}{'*' if row.provisional else ''}",
-                "" if pd.isna(row.p_low) else _chance(row.p_low),
-                *(row.causes, row.cells, row.silent_cells, row.missed_targets),
-            ]
-            for row in chosen.head(MOST_ROWS).itertuples()
-        ]
-        headers = [
-            "POI",
-            "Score (σ)",
-            "Low next",
-            "Causes",
-            "Cells",
-            "Silent cells",
-            "Missed targets",
-        ]
-        notes = [
-            f"The first {MOST_ROWS} of {len(chosen):,}." * (len(chosen) > MOST_ROWS),
-            "* is provisional." * bool(chosen["provisional"].any()),
-        ]
-        return Listing(title, headers, cells, " ".join(notes))
-
-    low = rows["grade"] == "low"
-    at_risk = rows[~low & rows["p_low"].notna()].sort_values(
-        "p_low", ascending=False, kind="stable"
-    )
-    return [
-        listing("Graded low", rows[low]),
-        listing(
-            "Not graded, or with a silent cell",
-            rows[rows["grade"].isna() | (rows["silent_cells"] != "")],
+        Answers(
+            answers.arrival(latest, validated, features),
+            answers.worse(latest),
+            answers.todo(latest, validated),
+            gravest(trust, answers.grading(latest, features, validated["kpis"])),
         ),
-        listing(f"Most likely to turn low in {shifted(period, 1)}", at_risk.head(5)),
-    ]
+        [_record(metrics, latest.period), _training(metrics, params)],
+        latest.period,
+        highlights=[Section("POI quality", [_worst(latest), _grades(history.counts)])],
+        home=link_to("Map and table"),
+        downloads=[paths.GRADES, paths.CAUSES, GEOJSON, paths.UNJOINED, paths.METRICS],
+    )
 
 
-def _chance(probability: float) -> str:
-    return ">99%" if probability > 0.99 else "<1%" if probability < 0.01 else f"{probability:.0%}"
+def _worst(latest: Latest) -> Listing:
+    rows = latest.rows.dropna(subset="score").head(WORST)
+    rows = rows.assign(
+        poi=list(map(answers.poi_link, rows.itertuples())),
+        grade=rows["grade"].mask(rows["provisional"], rows["grade"] + " (provisional)"),
+        causes=rows["causes"].str.replace(r"; .*| \(reference.*", "", regex=True),
+    )
+    headers = {"poi": "POI", "grade": "Grade", "score": "Score (σ)", "change": "Change (σ)"}
+    table = headed(rows, headers | {"causes": "First cause"})
+    return Listing("The lowest scores", table, {"Score (σ)": "+.2f", "Change (σ)": "+.2f"})
 
 
-def _methods(metrics: Mapping[str, Any]) -> Listing:
-    record = metrics.get("next_period", {})
-    rows = [
-        [label, *(f"{value:.3f}" for value in record[name].values())]
-        for name, label in METHODS.items()
-        if name in record
-    ]
-    caption = f"On {record.get('rows', 0):,} rows after the training window. Lower Brier is better."
-    return Listing(
-        "Next period's grade", ["Method", "Brier", "Accuracy", "Macro-F1"], rows, caption
+def _grades(counts: pd.DataFrame) -> Chart:
+    traces = lines(counts, "period", {"high": "Graded high", "low": "Graded low"})
+    caption = "The scale is frozen on the reference, so a network that gets worse gets more lows."
+    x_label = length_of(counts["period"].iloc[0])
+    return Chart("Grades over time", x_label, "POIs", traces, BY_PERIOD, caption)
+
+
+def _record(metrics: Mapping[str, Any], period: str) -> Section:
+    def methods(task: str, caption: str) -> Listing:
+        record = metrics.get(task, {})
+        rows = [
+            {"Method": label, **record[name]} for name, label in METHODS.items() if name in record
+        ]
+        table = pd.DataFrame(rows).rename(columns=SCORES)
+        caption = f"On {counted(record.get('rows', 0), 'row')} after the training window. {caption}"
+        return Listing(TASKS[task], table, dict.fromkeys(SCORES.values(), ".3f"), caption)
+
+    errors = Chart(
+        "The forecast's error",
+        length_of(period),
+        "Brier score (0 is perfect)",
+        lines(read_output(paths.PLOTS / "brier.csv"), "period", METHODS),
+        BY_PERIOD,
+    )
+    published = "The published task. The report shows the formula's grade, which is its label."
+    return Section(
+        "Models beside their baselines",
+        [
+            methods("next_period", "A lower Brier score is better."),
+            methods("same_period", published),
+            errors,
+        ],
+    )
+
+
+def _training(metrics: Mapping[str, Any], params: PoiParams) -> Section:
+    def curves(file: str, x: str, labels: Mapping[str, str]) -> list[dict[str, Any]]:
+        return lines(read_output(paths.PLOTS / file), x, labels)
+
+    logarithmic = {"yaxis": {"type": "log", "tickformat": "~g"}}
+    variance = Chart(
+        "KPCA against PCA",
+        "components",
+        "share of the variance kept",
+        curves("variance.csv", "components", {"kpca": "KPCA", "pca": "PCA"}),
+        {"yaxis": {"tickformat": ".0%", "range": [0, 1.02]}},
+        f"To pass {params.reduce.variance:.0%}, KPCA takes {metrics.get('kpca_components')} and "
+        f"PCA {metrics.get('pca_components')}. KPCA's variance is that of its kernel's space.",
+    )
+    search = curves("search.csv", "generation", TASKS)
+    descent = curves("training.csv", "epoch", TASKS)
+    return Section(
+        "Training",
+        [
+            variance,
+            Chart("GA convergence", "generation", "best MSE", search, logarithmic),
+            Chart("Back-propagation", "epoch", "training MSE", descent, logarithmic),
+        ],
     )

@@ -1,20 +1,30 @@
-"""Pages of plotly charts that work offline. Traces are plain dicts in plotly's own schema."""
+"""Plotly charts that work offline. Traces are plain dicts in plotly's own schema."""
 
 import html
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from importlib.metadata import distribution
+from itertools import cycle
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from ranflow.report.pages import render
+from ranflow.report.pages import TEMPLATES, render
 
-SCRIPT = "plotly.min.js"
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#e69f00", "#cc79a7", "#56b4e9", "#000000"]
+DASHES = ["solid", "dash", "dot", "dashdot", "longdash"]
+SYMBOLS = ["circle", "square", "diamond", "triangle-up", "x", "triangle-down", "star"]
+FROM_ZERO: dict[str, Any] = {"yaxis": {"rangemode": "tozero"}}
+BY_PERIOD = {"xaxis": {"type": "category", "nticks": 8}, **FROM_ZERO}
+MOST_MARKERS = 30
 DIGITS = 8
+UNITS = {
+    **{"db": "dB", "dbm": "dBm", "dbi": "dBi", "deg": "°", "mhz": "MHz"},
+    **{unit: unit for unit in ("m", "km", "s", "ms", "ns")},
+}
 
 
 @dataclass(frozen=True)
@@ -28,34 +38,40 @@ class Chart:
     layout: Mapping[str, Any] = field(default_factory=dict)
     caption: str = ""
 
+    @property
+    def empty(self) -> bool:
+        return not self.traces
 
-def chart_script() -> bytes:
-    """What every page of charts expects to find as `SCRIPT` in its own folder."""
-    return Path(
-        str(distribution("plotly").locate_file(f"plotly/package_data/{SCRIPT}"))
-    ).read_bytes()
-
-
-def chart_page(title: str, charts: Sequence[Chart], *, simulated: bool) -> str:
-    figures = [_plain({"data": chart.traces, "layout": _layout(chart)}) for chart in charts]
-    return render(
-        "charts.html",
-        title=title,
-        charts=charts,
-        figures=figures,
-        script=SCRIPT,
-        simulated=simulated,
-    )
+    def figure(self) -> dict[str, Any]:
+        axes = {
+            axis: {"title": {"text": label}, **self.layout.get(axis, {})}
+            for axis, label in {"xaxis": self.x_label, "yaxis": self.y_label}.items()
+        }
+        layout = {"colorway": COLOURS, "height": 340, **self.layout, **axes}
+        return _plain({"data": self.traces, "layout": layout})
 
 
-def _layout(chart: Chart) -> dict[str, Any]:
-    axes = {
-        axis: {"title": {"text": label}, "automargin": True, **chart.layout.get(axis, {})}
-        for axis, label in {"xaxis": chart.x_label, "yaxis": chart.y_label}.items()
-    }
-    legend = {"orientation": "h", "y": 1.02, "yanchor": "bottom"}
-    common = {"colorway": COLOURS, "height": 400, "margin": {"t": 30, "r": 20}, "legend": legend}
-    return {**common, **chart.layout, **axes}
+def chart_page(
+    title: str, charts: Sequence[Chart], *, simulated: bool, path: Path | None = None
+) -> str:
+    """See `render` for `path`."""
+    return render(TEMPLATES / "charts.html", path, title=title, charts=charts, simulated=simulated)
+
+
+def lines(table: pd.DataFrame, x: str, labels: Mapping[str, str]) -> list[dict[str, Any]]:
+    """A trace for each labelled column that has a value, told apart by more than its colour."""
+    drawn = [name for name in labels if name in table and table[name].notna().any()]
+    mode = "lines+markers" if len(table) <= MOST_MARKERS else "lines"
+    return [
+        {"name": labels[name], "x": table[x], "y": table[name], "mode": mode}
+        | {"line": {"dash": dash}, "marker": {"symbol": symbol}}
+        for name, dash, symbol in zip(drawn, cycle(DASHES), cycle(SYMBOLS))
+    ]
+
+
+def with_unit(name: str) -> str:
+    """`mean_delay_ns` as `mean_delay (ns)`."""
+    return re.sub(rf"_({'|'.join(UNITS)})$", lambda found: f" ({UNITS[found[1]]})", name)
 
 
 def _plain(value: Any) -> Any:

@@ -2,30 +2,20 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from ranflow.report.pages import render
+from ranflow.report.pages import TEMPLATES, render
 
 # Evidently only draws, and a histogram of this many rows looks like one of them all.
 DRAWN_ROWS = 5000
-SCRIPT = "evidently.js"
 
 _RANDOM_ID = re.compile(
     r"[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?<=metric_)[0-9a-f]{32}|(?<=\")[0-9a-f]{32}(?=\")"
 )
-
-
-@cache
-def shared_files() -> dict[str, bytes]:
-    """Evidently's 3.5 MB script, which a folder of pages stores once."""
-    script = distribution("evidently").locate_file("evidently/nbextension/static/index.js")
-    return {SCRIPT: Path(str(script)).read_bytes()}
 
 
 def drift_page(
@@ -33,8 +23,9 @@ def drift_page(
     reference: pd.DataFrame,
     current: pd.DataFrame,
     severities: Mapping[str, float],
+    path: Path | None = None,
 ) -> str:
-    """Equal arguments give equal text. Columns are those of `severities`."""
+    """Equal arguments give equal text. Columns are those of `severities`. `path` is `render`'s."""
     # Evidently raises on an empty column, and puts names into its script unescaped.
     drawn = {name: re.sub(r"[^\w .%-]", "_", name) for name in severities if current[name].count()}
     page = ""
@@ -55,7 +46,7 @@ def drift_page(
     )
     root = re.search(r"root_\w+", draw)
     return render(
-        "drift.html", **summary, script=SCRIPT, data=data, draw=draw, root=root and root[0]
+        TEMPLATES / "drift.html", path, **summary, data=data, draw=draw, root=root and root[0]
     )
 
 

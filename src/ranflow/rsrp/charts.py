@@ -1,13 +1,16 @@
-"""Maps of prediction and error, and each feature's density in weak and in good coverage."""
+"""The track's charts: maps of prediction and error, the features, and the models' scores."""
+
+from itertools import cycle
 
 import numpy as np
 import pandas as pd
 
 from ranflow.arrays import Bools, Floats
-from ranflow.report.charts import Chart
+from ranflow.report.charts import BY_PERIOD, SYMBOLS, Chart, lines, with_unit
 
 MAP_SQUARES = 90
 BINS = 40
+ROW_PX = 20
 
 
 def maps(title: str, points: pd.DataFrame, predicted_dbm: Floats) -> list[Chart]:
@@ -53,9 +56,63 @@ def densities(features: pd.DataFrame, correlation: pd.Series, weak: Bools) -> li
             counts = np.histogram(features[name][rows].dropna(), edges)[0]
             density = counts / max(counts.sum(), 1) / np.diff(edges)
             centres = (edges[:-1] + edges[1:]) / 2
-            traces.append({"name": label, "x": centres, "y": density, "fill": "tozeroy"})
+            line = {"mode": "lines", "line": {"dash": "dash" if label == "weak" else "solid"}}
+            traces.append({"name": label, "x": centres, "y": density, "fill": "tozeroy", **line})
         caption = f"Pearson's r with the RSRP is {r:+.2f}."
         charts.append(
-            Chart(f"{rank}. {name}", str(name), "density", traces, {"height": 280}, caption)
+            Chart(f"{rank}. {name}", with_unit(name), "density", traces, {"height": 280}, caption)
         )
     return charts
+
+
+def errors(curves: pd.DataFrame, length: str) -> Chart:
+    labels = {"rmse_db": "The model", "baseline_rmse_db": "Baseline: calibrated COST-231"}
+    traces = lines(curves, "period", labels)
+    return Chart("Error after the training window", length, "RMSE (dB)", traces, BY_PERIOD)
+
+
+def search(curves: pd.DataFrame) -> Chart:
+    labels = {"best": "Best", "mean": "Mean", "validation": "Best, on validation rows"}
+    return Chart("GA convergence", "generation", "MAE (dB)", lines(curves, "generation", labels))
+
+
+def comparison(means: pd.DataFrame) -> Chart:
+    """Of the `rmse_db` of each `model` under each `split`."""
+    order = means.groupby("model")["rmse_db"].mean().sort_values().index
+    traces = [
+        {"name": f"{split} split", "x": rows["rmse_db"], "y": rows["model"], "mode": "markers"}
+        | {"marker": {"symbol": symbol, "size": 8}}
+        for (split, rows), symbol in zip(means.groupby("split", sort=False), cycle(SYMBOLS))
+    ]
+    caption = "Random rows flatter a model. Whole cells and sites show how it does somewhere new."
+    return Chart("Error by split", "RMSE (dB)", "", traces, _a_row_each(order), caption)
+
+
+def confusion(title: str, counts: pd.DataFrame) -> Chart:
+    """`counts` has a row for each measured band and a column for each predicted one."""
+    heatmap = {"type": "heatmap", "x": counts.columns, "y": counts.index, "z": counts.to_numpy()}
+    heatmap |= {"texttemplate": "%{z}", "colorscale": [[0, "#f4f8fc"], [1, "#56b4e9"]]}
+    return Chart(
+        f"Measurements by band: {title}",
+        "predicted (dBm)",
+        "measured (dBm)",
+        [heatmap | {"showscale": False}],
+        {"xaxis": {"type": "category"}, "yaxis": {"type": "category"}, "height": 480},
+    )
+
+
+def ranking(table: pd.DataFrame) -> Chart:
+    """Of each `feature`'s `pearson_r`, and whether it is `kept`."""
+    groups = {"kept": (table["kept"], ""), "left out": (~table["kept"], "/")}
+    traces = [
+        {"type": "bar", "orientation": "h", "name": name, "marker": {"pattern": {"shape": shape}}}
+        | {"x": table["pearson_r"][rows], "y": table["feature"][rows]}
+        for name, (rows, shape) in groups.items()
+    ]
+    layout = _a_row_each(pd.Index(table["feature"])) | {"barmode": "overlay"}
+    return Chart("The tree models' features", "Pearson's r with the RSRP", "", traces, layout)
+
+
+def _a_row_each(names: pd.Index) -> dict[str, object]:
+    axis = {"categoryorder": "array", "categoryarray": names[::-1], "dtick": 1}
+    return {"yaxis": axis, "height": 100 + ROW_PX * len(names)}

@@ -1,102 +1,170 @@
-"""The track's part of the front page, from its stages' outputs."""
+"""The track's part of the report, from its stages' outputs."""
 
 from collections.abc import Mapping
+from statistics import median
 from typing import Any
 
 import pandas as pd
 
-from ranflow.pipeline.drift_summary import drift_answer, drift_listing, read_reports
+from ranflow.errors import NoDataError
+from ranflow.pipeline.check_summary import set_aside_in
+from ranflow.pipeline.drift_summary import NOT_COMPARED
 from ranflow.pipeline.files import read_json
-from ranflow.report.sections import Answer, Link, Listing, Tone, TrackSection
-from ranflow.rsrp import paths
-
-TITLE = "Received power"
-MOST_ROWS = 25
-LINKED = (
-    *(paths.SPLIT_MAPS, paths.LATEST_MAPS, paths.DENSITIES, paths.COMPARISON, paths.CONFUSION),
-    *(paths.ABLATION, paths.AUDIT, paths.SET_ASIDE),
+from ranflow.pipeline.stage import Stage
+from ranflow.report.charts import Chart
+from ranflow.report.listings import Link, Listing, counted, headed, read_output
+from ranflow.report.pages import track_page
+from ranflow.report.sections import (
+    NOTHING_TO_DO,
+    Answer,
+    Answers,
+    Section,
+    TrackReport,
+    against_baseline,
 )
+from ranflow.rsrp import charts, paths
+from ranflow.rsrp.metrics import BANDS
+from ranflow.rsrp.params import RsrpParams
+
+LEAST_SHARE_OF_USUAL = 0.5
+PAGES = {
+    "Latest error map": paths.LATEST_MAPS,
+    "Error maps by split": paths.SPLIT_MAPS,
+    "Feature densities": paths.DENSITIES,
+}
+BASELINES = {"cost231_calibrated": "Baseline: calibrated COST-231", "mean": "Baseline: the mean"}
+SCORES = {
+    "rmse_db": ("RMSE (dB)", ".2f"),
+    "baseline_rmse_db": ("Baseline's RMSE (dB)", ".2f"),
+    "mae_db": ("MAE (dB)", ".2f"),
+    "mape": ("MAPE", ".1%"),
+    "within_5_db": ("Within 5 dB", ".1%"),
+    "pcrr": ("PCRR", ".3f"),
+    "interval_db": ("Interval's width (dB)", ".1f"),
+}
+HEADERS, FORMATS = {name: one[0] for name, one in SCORES.items()}, dict(SCORES.values())
 
 
-def section() -> TrackSection:
+def report(_: Stage, params: RsrpParams) -> TrackReport:
     metrics = read_json(paths.METRICS)
     if "model" not in metrics:
-        return TrackSection(TITLE, answers=[Answer(metrics["status"], "No data")])
-    findings = pd.read_csv(paths.AUDIT, dtype="str")
-    drift = read_reports(paths.DRIFT)
-    return TrackSection(
-        TITLE,
+        raise NoDataError(metrics["status"])
+    periods = read_json(paths.VALIDATED_INDEX)["periods"]
+    rows = {period: one["rows"] for period, one in periods.items() if period != paths.UNTIMED}
+    findings = read_output(paths.AUDIT, text=["cell", "detail"])
+    compared = read_output(paths.COMPARISON).replace({"model": BASELINES})
+    errors = charts.errors(read_output(paths.PLOTS / "error.csv"), params.period)
+    training = [
+        charts.ranking(read_output(paths.RANKING)),
+        charts.search(read_output(paths.PLOTS / "search.csv")),
+        _ablation(),
+    ]
+    return TrackReport(
         metrics["simulated"],
-        [_arrival(), _audit(findings), drift_answer(drift), _trust(metrics)],
-        [_cases(metrics), _findings(findings), _models(), drift_listing("rsrp", drift)],
-        [Link(path.name, f"rsrp/{path.name}") for path in LINKED],
+        Answers(_arrival(rows), NOT_COMPARED, _todo(findings), _trust(metrics)),
+        [
+            Section("The model in use", [_cases(metrics), errors, _findings(findings)]),
+            Section("Models beside their baselines", _comparison(compared)),
+            Section("Features and training", training),
+        ],
+        max(rows, default=""),
+        pages=[Link(text, path) for text, path in PAGES.items()],
+        downloads=[paths.COMPARISON, paths.CONFUSION, paths.RANKING, paths.AUDIT, paths.METRICS],
     )
 
 
-def _arrival() -> Answer:
-    counts, notes = read_json(paths.VALIDATION_METRICS), read_json(paths.TRAINING_INDEX)["notes"]
-    reasons = pd.read_csv(paths.SET_ASIDE, usecols=["reason"], dtype="str")["reason"].value_counts()
-    details = [f"{count:,} rows set aside: {reason}" for reason, count in reasons.head(3).items()]
-    said = f"{counts['rows']:,} usable, {counts['set_aside_rows']:,} set aside"
-    tone: Tone = "warn" if details or notes else "good"
-    return Answer("Did the measurements arrive whole?", said, tone, details + notes)
+def _arrival(rows: Mapping[str, int]) -> Answer:
+    """`rows` counts each period's measurements."""
+    period, notes = max(rows, default=None), read_json(paths.TRAINING_INDEX)["notes"]
+    reasons = set_aside_in(paths.REPORTS, [period or paths.UNTIMED])
+    if period:
+        usual = median([*rows.values()][-4:-1] or [0])
+        came = f"{counted(rows[period], 'measurement')} in {period}"
+        if rows[period] < LEAST_SHARE_OF_USUAL * usual:
+            said = f"Only {came}, against the usual {usual:,.0f}"
+            return Answer(said, "warn", [*reasons, *notes])
+    else:
+        came = f"{counted(read_json(paths.VALIDATION_METRICS)['rows'], 'measurement')}, undated"
+    if reasons:
+        return Answer("Yes, but some rows are impossible", "warn", [*reasons, came, *notes])
+    return Answer("Yes", "good", [came, *notes])
 
 
-def _audit(findings: pd.DataFrame) -> Answer:
-    question = "Does the cell table agree with them?"
+def _todo(findings: pd.DataFrame) -> Answer:
     if findings.empty:
-        return Answer(question, "Nothing looks wrong", "good")
-    details = [f"{kind}: {count:,}" for kind, count in findings["finding"].value_counts().items()]
-    return Answer(question, f"{findings['cell'].nunique():,} cells look wrong", "warn", details)
+        return NOTHING_TO_DO
+    kinds = "; ".join(f"{kind} ({n:,})" for kind, n in findings["finding"].value_counts().items())
+    said = f"Check {counted(findings['cell'].nunique(), 'cell')} in the cell table"
+    return Answer(said, "warn", [Link(kinds.capitalize(), track_page("rsrp"))])
 
 
 def _trust(metrics: Mapping[str, Any]) -> Answer:
-    question = f"Can I trust the predictions? (model: {metrics['model']})"
     if not (record := metrics.get("unseen_periods")):
-        details = ["The table below has its error on held-out training measurements"]
-        return Answer(question, "No unseen period to test it on yet", "plain", details)
+        cases = metrics["held_out"]
+        details = [
+            f"{case.capitalize()}: RMSE {one['rmse_db']:.1f} dB, against "
+            f"{one['baseline_rmse_db']:.1f} for calibrated COST-231"
+            for case, one in cases.items()
+        ]
+        if any(one["rmse_db"] >= one["baseline_rmse_db"] for one in cases.values()):
+            return Answer("On held-out rows it does not always beat the baseline", "warn", details)
+        return Answer("No unseen period to test it on yet", details=details)
     details = [
-        f"RMSE {record['rmse_db']:.2f} dB, against {record['baseline_rmse_db']:.2f} for calibrated "
-        f"COST-231, on {record['rows']:,} measurements after the training window",
+        f"RMSE {record['rmse_db']:.1f} dB, against {record['baseline_rmse_db']:.1f} for calibrated "
+        f"COST-231, on {counted(record['rows'], 'unseen measurement')}",
         f"The interval held {record['in_interval']:.1%} of them",
     ]
-    if record["rmse_db"] < record["baseline_rmse_db"]:
-        return Answer(question, "It beats the baseline so far", "good", details)
-    return Answer(question, "It does not beat the baseline", "bad", details)
+    return against_baseline(record["rmse_db"], record["baseline_rmse_db"], details)
 
 
 def _cases(metrics: Mapping[str, Any]) -> Listing:
-    rows = [
-        [case, *(f"{one[name]:.2f}" for name in ("rmse_db", "baseline_rmse_db", "interval_db"))]
-        for case, one in metrics["held_out"].items()
-    ]
-    headers = ["Case", "RMSE (dB)", "Calibrated COST-231 (dB)", "Width of the interval (dB)"]
-    return Listing("The error to expect", headers, rows, "On measurements hidden from the model.")
+    cases = dict(metrics["held_out"])
+    if "unseen_periods" in metrics:
+        cases["periods after training"] = metrics["unseen_periods"]
+    rows = pd.DataFrame([{"case": case, **one} for case, one in cases.items()])
+    caption = (
+        f"Of the {metrics['model']} model, on measurements hidden from it. The baseline is "
+        "calibrated COST-231."
+    )
+    table = headed(rows, {"case": "Case", "rows": "Rows"} | HEADERS)
+    return Listing("The error to expect", table, FORMATS, caption)
 
 
 def _findings(findings: pd.DataFrame) -> Listing:
-    rows = findings[["cell", "finding", "detail"]].head(MOST_ROWS).to_numpy().tolist()
-    caption = f"The first {MOST_ROWS} of {len(findings):,}." * (len(findings) > MOST_ROWS)
-    return Listing("Cells to check", ["Cell", "Finding", "Detail"], rows, caption)
+    table = headed(findings, {"cell": "Cell", "finding": "Finding", "detail": "Detail"})
+    caption = "Where the cell table disagrees with the measurements. Nothing is changed."
+    return Listing("Cells to check", table, caption=caption, source=paths.AUDIT)
 
 
-def _models() -> Listing:
-    table = pd.read_csv(paths.COMPARISON)
-    means = table.groupby(["model", "split"], sort=False)[["rmse_db", "pcrr"]].mean()
-    splits = list(table["split"].unique())
-    rows = [
-        [
-            name,
-            *(
-                "{:.2f} / {:.2f}".format(*means.loc[name, one]).replace("nan", "–")
-                for one in splits
-            ),
-        ]
-        for name in table["model"].unique()
+def _comparison(compared: pd.DataFrame) -> list[Listing | Chart]:
+    if compared.empty:
+        return []
+    scores = compared.groupby(["split", "model"], sort=False)[
+        compared.columns.intersection(HEADERS)
     ]
-    compared = (table["training_rows"] + table["test_rows"]).max()
+    means = scores.mean().reset_index()
+    count = (compared["training_rows"] + compared["test_rows"]).max()
     caption = (
-        f"RMSE in dB / PCRR, on {compared:,} of the training rows (rsrp.compare.max_rows). "
+        f"On {count:,} of the training rows (rsrp.compare.max_rows), averaged over the folds. "
         "Only the default calls a point weak by its probability."
     )
-    return Listing("Models by split", ["Model", *splits], rows, caption)
+    table = headed(means, {"model": "Model", "split": "Split"} | HEADERS)
+    return [
+        charts.comparison(means),
+        _confusion(),
+        Listing("Every model and split", table, FORMATS, caption, paths.COMPARISON),
+    ]
+
+
+def _confusion() -> Chart:
+    table = read_output(paths.CONFUSION, text=["measured"]).rename(columns=lambda x: x.lstrip("'"))
+    model, split = table[["model", "split"]].iloc[0]
+    rows = table[(table["model"] == model) & (table["split"] == split)]
+    counts = rows.groupby("measured")[list(BANDS)].sum().loc[list(BANDS)]
+    return charts.confusion(f"{model}, {split} split", counts)
+
+
+def _ablation() -> Listing:
+    table = headed(read_output(paths.ABLATION), {"features": "Features"} | HEADERS)
+    caption = "The forest, with some of its ten features swapped for weaker ones."
+    return Listing("Ablation", table, FORMATS, caption, paths.ABLATION)

@@ -12,7 +12,7 @@ from ranflow.pipeline.cache import Members
 from ranflow.pipeline.files import read_json, write_bytes
 from ranflow.pipeline.frames import read_frame
 from ranflow.pipeline.stage import Stage
-from ranflow.report.charts import SCRIPT, chart_page, chart_script
+from ranflow.report.charts import chart_page
 
 
 def run(stage: Stage, _: ChannelParams) -> None:
@@ -35,7 +35,6 @@ def run(stage: Stage, _: ChannelParams) -> None:
     stage.build(entries.values(), "drew link")
     for link, entry in entries.items():
         write_bytes(paths.of_link(paths.PAGES, link, ".html"), entry.read("html"))
-    write_bytes(paths.PAGES / SCRIPT, chart_script())
 
 
 def _page(link: str, about: Mapping[str, Any], metrics: Mapping[str, Any]) -> Members:
@@ -59,4 +58,6 @@ def _page(link: str, about: Mapping[str, Any], metrics: Mapping[str, Any]) -> Me
         drawn.append(charts.search_chart(histories))
     drawn += charts.profile_charts(image.get("profile", {}), about["notes"])
     drawn += charts.series_charts(table[about["clocks"]], table[about["statistics"]])
-    return {"html": chart_page(f"Channel: {link}", drawn, simulated=about["simulated"]).encode()}
+    path = paths.of_link(paths.PAGES, link, ".html")
+    page = chart_page(f"Channel: {link}", drawn, simulated=about["simulated"], path=path)
+    return {"html": page.encode()}

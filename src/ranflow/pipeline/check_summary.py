@@ -1,0 +1,80 @@
+"""A track's Great Expectations results and set-aside rows, as the report shows them."""
+
+from collections.abc import Collection
+from pathlib import Path
+
+import pandas as pd
+
+from ranflow.report.listings import MOST_ROWS, Listing, counted, headed, read_output
+from ranflow.report.sections import Section
+
+EXPECTATIONS, SET_ASIDE = "expectations.csv", "set_aside.csv"
+RULE = ["folder", "meaning", "expectation", "columns"]
+MOST_REASONS = 3
+
+
+def check_sections(folder: Path) -> list[Section]:
+    """For a track's folder of reports."""
+    results = read_output(folder / EXPECTATIONS, text=["partition", *RULE])
+    if results.empty:
+        return []
+    results = results.fillna(dict.fromkeys(["partition", *RULE], ""))
+    blocks = [_rules(results, folder), _partitions(results), _set_aside(folder / SET_ASIDE)]
+    failed = results.groupby(RULE)["failed"].sum()
+    rules = counted(len(failed), "Great Expectations rule")
+    title = (
+        f"Rows failed {(failed > 0).sum():,} of {rules}"
+        if failed.any()
+        else f"Every row passed {rules}"
+    )
+    return [Section(title, blocks)]
+
+
+def set_aside_in(folder: Path, partitions: Collection[str] = ()) -> list[str]:
+    """In words, the rules that most rows failed in these partitions, or else in the last."""
+    results = read_output(folder / EXPECTATIONS, text=["partition", "meaning"])
+    if results.empty:
+        return []
+    results = results[results["partition"].isin(partitions or [results["partition"].max()])]
+    failed = results.groupby("meaning")["failed"].sum().nlargest(MOST_REASONS)
+    return [f"{counted(n, 'row')} set aside: {meaning}" for meaning, n in failed.items() if n]
+
+
+def _rules(results: pd.DataFrame, folder: Path) -> Listing:
+    failing = results["partition"].where(results["failed"] > 0, "")
+    rules = results.assign(last=failing).groupby(RULE, as_index=False)
+    table = rules.agg({"rows": "sum", "failed": "sum", "last": "max"})
+    headers = {
+        "meaning": "A row fails if",
+        "failed": "Rows failed",
+        "rows": "Rows checked",
+        "last": "Last failed in",
+        "folder": "Folder",
+        "expectation": "Expectation",
+        "columns": "Columns",
+    }
+    table = headed(table.sort_values(["last", "failed"], ascending=False, kind="stable"), headers)
+    return Listing("By rule", table, caption="Over all of the data.", source=folder / EXPECTATIONS)
+
+
+def _partitions(results: pd.DataFrame) -> Listing:
+    table = results.groupby(["partition", "folder"], as_index=False).agg(
+        rules=("rows", "size"), rows=("rows", "max"), failed=("failed", "sum")
+    )
+    headers = {
+        "partition": "Period or link",
+        "folder": "Folder",
+        "rules": "Rules",
+        "rows": "Rows",
+        "failed": "Failures",
+    }
+    caption = "A row can fail several rules."
+    return Listing("By partition", headed(table[::-1], headers), caption=caption)
+
+
+def _set_aside(path: Path) -> Listing:
+    """Only the start of the file, which grows with history."""
+    rows = read_output(path, text=["file", "sheet", "period", "reason"], most_rows=MOST_ROWS)
+    table = rows.dropna(axis=1, how="all").rename(columns=str.capitalize)
+    caption = "No result uses them." + " The file may have more." * (len(rows) == MOST_ROWS)
+    return Listing("Rows set aside", table, {"Line": ".0f"}, caption, path)
