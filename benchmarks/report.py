@@ -79,7 +79,7 @@ def page_seconds(reports: Path) -> dict[str, float]:
             page.evaluate("(link) => link.click()", page.query_selector_all("#list td a")[number])
             name = page.locator("#list td a").nth(number).text_content()
             page.wait_for_function(
-                "(name) => document.querySelector('#detail:has(#history svg) h1')?.innerText == name",
+                "(name) => document.querySelector('#detail:has(svg) h1')?.innerText == name",
                 arg=name,
             )
 

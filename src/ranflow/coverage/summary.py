@@ -89,10 +89,10 @@ def _field_trust(fit: Mapping[str, Any]) -> Answer:
         return Answer("The maps are not calibrated", "warn", why)
     model, mean = (fit[name]["rmse_db"] for name in ("calibrated", "mean"))
     said = (
-        f"The maps' RMSE is {model:.1f} dB, against {mean:.1f} for the samples' mean, on held-out "
+        f"RMSE {model:.1f} dB, against {mean:.1f} for the samples' mean, on held-out "
         f"{fit['held_out']}"
     )
-    return against_baseline(model, mean, [said])
+    return against_baseline(model, mean, [said], "The map")
 
 
 def _surrogate_trust(surrogate: Mapping[str, Any]) -> Answer:

@@ -16,6 +16,7 @@ from ranflow.report.pages import track_page
 from ranflow.report.sections import NOTHING_TO_DO, Answer, Line, against_baseline, gravest
 
 MOST_NAMED = 5
+NOTABLE_FALL_SIGMA = 1
 BASELINES = {"transition_table": "the transition table", "same_as_last": "same as last period"}
 
 
@@ -28,7 +29,7 @@ def arrival(latest: Latest, validated: Mapping[str, Any], features: Mapping[str,
         doubts.append(Answer(f"Provisional: {now['provisional']}", "bad"))
     elif partial := latest.rows["provisional"].sum():
         which = [link_to("Their grades are provisional", show="provisional")]
-        doubts.append(Answer(f"Part is missing for {counted(partial, 'POI')}", "warn", which))
+        doubts.append(Answer(f"Part is missing for {counted(partial, latest.noun)}", "warn", which))
     if before.get("samples") and not now.get("samples"):
         doubts.append(Answer("No samples came, so memberships have another source", "warn"))
     if before and shifted(latest.previous, 1) != latest.period:
@@ -47,24 +48,24 @@ def arrival(latest: Latest, validated: Mapping[str, Any], features: Mapping[str,
 
 def worse(latest: Latest) -> Answer:
     rows, low = latest.rows, latest.low
-    now = (link_to(f"{len(low):,} low", show="low"), f" of {counted(len(rows), 'POI')}")
+    now = (link_to(f"{len(low):,} low", show="low"), f" of {counted(len(rows), latest.noun)}")
     if not latest.previous:
         return Answer("No earlier period to compare with", details=[now])
     turned = low[low["previous_grade"] != "low"].sort_values("change", kind="stable")
     lost = rows[rows["grade"].isna() & rows["previous_grade"].notna()]
+    fell = rows[rows["change"] <= -NOTABLE_FALL_SIGMA].drop(turned.index, errors="ignore")
+    worsened = pd.concat([turned, lost, fell.sort_values("change", kind="stable")])
     recovered = ((rows["previous_grade"] == "low") & rows["grade"].isin(["mid", "high"])).sum()
     details: list[Line] = [
         (*now, f"; {recovered:,} recovered since {latest.previous}"),
-        *(
-            (poi_link(row), f": {row.causes.partition('; ')[0]}")
-            for row in pd.concat([turned, lost]).head(MOST_NAMED).itertuples()
-        ),
+        *((poi_link(row), f": {_fall(row)}") for row in worsened.head(MOST_NAMED).itertuples()),
     ]
-    said = f"{counted(len(turned), 'POI')} turned low" if len(turned) else "No POI turned low"
-    said += f", {len(lost):,} lost a grade to missing data" * bool(len(lost))
+    said = f"{counted(len(turned), latest.noun)} turned low" if len(turned) else "None turned low"
+    said += f", {len(lost):,} can no longer be graded" * bool(len(lost))
+    said += f", {len(fell):,} fell by {NOTABLE_FALL_SIGMA} σ or more" * bool(len(fell))
     if rows["provisional"].all():
         return Answer(f"{said}, on partial data", "warn", details)
-    return Answer(said, "warn" if len(turned) or len(lost) else "good", details)
+    return Answer(said, "warn" if len(worsened) else "good", details)
 
 
 def todo(latest: Latest, validated: Mapping[str, Any]) -> Answer:
@@ -74,11 +75,13 @@ def todo(latest: Latest, validated: Mapping[str, Any]) -> Answer:
         steps.append(Answer(wait, "bad"))
     if len(latest.low):
         lines = [(poi_link(row), f": {_step(row)}") for row in latest.low[:MOST_NAMED].itertuples()]
-        steps.append(Answer(f"Look into {counted(len(latest.low), 'low POI')}", "warn", lines))
+        steps.append(
+            Answer(f"Look into {counted(len(latest.low), f'low {latest.noun}')}", "warn", lines)
+        )
     if len(latest.silent):
         cells = latest.silent["silent_cells"].str.split("; ").explode().unique()
         named = ", ".join(cells[:MOST_NAMED]) + ", …" * (len(cells) > MOST_NAMED)
-        where = link_to(counted(len(latest.silent), "POI"), show="silent")
+        where = link_to(counted(len(latest.silent), latest.noun), show="silent")
         said = f"Check {counted(len(cells), 'silent cell')}"
         steps.append(Answer(said, "warn", [(f"{named}, in ", where)]))
     return gravest(*steps)
@@ -88,16 +91,18 @@ def trust(metrics: Mapping[str, Any]) -> Answer:
     if "model" not in metrics:
         return Answer("There is no forecast yet", details=[metrics["status"].capitalize()])
     if not (record := metrics.get("next_period")):
-        return Answer("Not tested yet", details=["It needs a complete, unseen period"])
+        return Answer(
+            "The forecast is not tested yet", details=["It needs a complete, unseen period"]
+        )
     best = min(BASELINES, key=lambda name: record[name]["brier"])
     model, baseline, lows = record["model"]["brier"], record[best]["brier"], record["newly_low"]
     details = [
-        f"The forecast's Brier score is {model:.3f}, against {baseline:.3f} for {BASELINES[best]}, "
+        f"Brier score {model:.3f}, against {baseline:.3f} for {BASELINES[best]}, "
         f"on {counted(record['periods'], 'unseen period')}",
-        f"Of {counted(lows['events'], 'POI')} that turned low, its riskiest tenth held "
+        f"Of {lows['events']:,} that turned low, its riskiest tenth held "
         f"{lows['in_top_tenth_by_model']:,}; by last score, {lows['in_top_tenth_by_last_score']:,}",
     ]
-    return against_baseline(model, baseline, details)
+    return against_baseline(model, baseline, details, "The forecast")
 
 
 def grading(latest: Latest, features: Mapping[str, Any], kpis: Mapping[str, Any]) -> Answer:
@@ -123,6 +128,11 @@ def grading(latest: Latest, features: Mapping[str, Any], kpis: Mapping[str, Any]
 
 def poi_link(row: Any) -> Link:
     return link_to(row.poi if pd.isna(row.name) else row.name, poi=row.poi)
+
+
+def _fall(row: Any) -> str:
+    change = "" if pd.isna(row.change) else f"{row.change:+.1f} σ"
+    return ", ".join(filter(None, [change, row.causes.partition("; ")[0]]))
 
 
 def _step(row: Any) -> str:

@@ -47,6 +47,12 @@ class Latest:
         return cls(period, previous, rows, planned)
 
     @property
+    def noun(self) -> str:
+        """What is graded."""
+        sources = set(self.rows["membership"].dropna())
+        return sources.pop() if sources in ({"cell"}, {"site"}) else "POI"
+
+    @property
     def low(self) -> pd.DataFrame:
         return self.rows[self.rows["grade"] == "low"]
 

@@ -48,7 +48,7 @@ def report(stage: Stage, params: PoiParams) -> TrackReport:
         ),
         [_record(metrics, latest.period), _training(metrics, params)],
         latest.period,
-        highlights=[Section("POI quality", [_worst(latest), _grades(history.counts)])],
+        highlights=[Section("POI quality", [_worst(latest), _grades(history.counts, latest)])],
         home=link_to("Map and table"),
         downloads=[paths.GRADES, paths.CAUSES, GEOJSON, paths.UNJOINED, paths.METRICS],
     )
@@ -61,16 +61,16 @@ def _worst(latest: Latest) -> Listing:
         grade=rows["grade"].mask(rows["provisional"], rows["grade"] + " (provisional)"),
         causes=rows["causes"].str.replace(r"; .*| \(reference.*", "", regex=True),
     )
-    headers = {"poi": "POI", "grade": "Grade", "score": "Score (σ)", "change": "Change (σ)"}
+    headers = {"poi": "Name", "grade": "Grade", "score": "Score (σ)", "change": "Change (σ)"}
     table = headed(rows, headers | {"causes": "First cause"})
     return Listing("The lowest scores", table, {"Score (σ)": "+.2f", "Change (σ)": "+.2f"})
 
 
-def _grades(counts: pd.DataFrame) -> Chart:
+def _grades(counts: pd.DataFrame, latest: Latest) -> Chart:
     traces = lines(counts, "period", {"high": "Graded high", "low": "Graded low"})
     caption = "The scale is frozen on the reference, so a network that gets worse gets more lows."
-    x_label = length_of(counts["period"].iloc[0])
-    return Chart("Grades over time", x_label, "POIs", traces, BY_PERIOD, caption)
+    labels = length_of(latest.period), f"{latest.noun}s"
+    return Chart("Grades over time", *labels, traces, BY_PERIOD, caption)
 
 
 def _record(metrics: Mapping[str, Any], period: str) -> Section:

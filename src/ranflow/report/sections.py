@@ -67,19 +67,21 @@ class TrackReport:
 
 
 def gravest(*answers: Answer) -> Answer:
-    """The first of the gravest, with the others' warnings and details among its own details."""
+    """The first of the gravest, with what the others say, but for good news, among its details."""
     first, *others = sorted(answers, key=lambda answer: get_args(Tone).index(answer.tone))
     warnings: list[Line] = []
     rest = list(first.details[1:])
     for other in others:
         details = list(other.details)
-        if other.tone in ("bad", "warn"):
+        if other.text and other.tone != "good":
             warnings.append((other.text, ". ", details.pop(0)) if details else other.text)
         rest += details
     return Answer(first.text, first.tone, [*first.details[:1], *warnings, *rest])
 
 
-def against_baseline(error: float, baseline_error: float, details: Sequence[Line]) -> Answer:
+def against_baseline(
+    error: float, baseline_error: float, details: Sequence[Line], model: str = "It"
+) -> Answer:
     if error < baseline_error:
-        return Answer("It beats the baseline so far", "good", details)
-    return Answer("It does not beat the baseline", "bad", details)
+        return Answer(f"{model} beats the baseline so far", "good", details)
+    return Answer(f"{model} does not beat the baseline", "bad", details)

@@ -41,7 +41,7 @@ def write_explorer(
     rows, period, kpis = latest.rows, latest.period, list(index["kpis"])
     cells = places.placed_cells(period)
     members = read_frame(period_file(paths.PERIOD_MEMBERS, period)).join(cells, on="cell")
-    shapes = places.geometries(rows["poi"], members)
+    shapes = places.geometries(rows["poi"], members, cells)
 
     labels = {"period": period, "simulated": index["simulated"]}
     features = places.features(rows[[*COLUMNS, *kpis]].assign(**labels), shapes)
@@ -69,7 +69,11 @@ def write_explorer(
     for file in STATIC.iterdir():
         write_bytes(DATA / file.name, file.read_bytes())
     page = render(
-        TEMPLATE, PAGE, title=f"POIs in {period}", files=[paths.GRADES, places.GEOJSON], **labels
+        TEMPLATE,
+        PAGE,
+        title=f"Graded {latest.noun}s in {period}",
+        files=[paths.GRADES, places.GEOJSON],
+        **labels,
     )
     write_bytes(PAGE, page.encode())
 

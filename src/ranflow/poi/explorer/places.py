@@ -27,14 +27,16 @@ def placed_cells(period: str) -> pd.DataFrame:
     return table.drop_duplicates("cell").set_index("cell")
 
 
-def geometries(pois: pd.Series, members: pd.DataFrame) -> np.ndarray:
+def geometries(pois: pd.Series, members: pd.DataFrame, cells: pd.DataFrame) -> np.ndarray:
     """Each one's outline, or else the mean position of its cells, or else None."""
     wkb = read_frame(paths.OUTLINES).set_index("poi")["wkb"].reindex(pois)
     outlines = shapely.from_wkb(wkb.to_numpy(object, na_value=None))
-    centres = members.groupby("poi")[POSITION].mean().reindex(pois).to_numpy()
-    points = np.where(np.isnan(centres).any(axis=1), None, shapely.points(centres))
+    means = members.groupby("poi")[POSITION].mean().reindex(pois)
+    # A cell that is graded by itself has no members once it is silent.
+    degrees = means.fillna(cells[POSITION].reindex(pois)).to_numpy()
+    points = np.where(np.isnan(degrees).any(axis=1), None, shapely.points(degrees))
     shapes = np.where(shapely.is_missing(outlines), points, shapely.orient_polygons(outlines))
-    return shapely.transform(shapes, lambda degrees: degrees.round(DECIMALS))
+    return shapely.transform(shapes, lambda corners: corners.round(DECIMALS))
 
 
 def centres(shapes: np.ndarray) -> dict[str, np.ndarray]:

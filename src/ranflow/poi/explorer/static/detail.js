@@ -9,8 +9,6 @@ ranflow.poiDetail = async (holder, poi, { about, members, history, back }) => {
     "mdt+mr": "MDT and MR samples",
     table: "the cell-to-POI table",
     geometry: "sector geometry",
-    cell: "being that cell",
-    site: "being that site",
   };
   const MOST_SIGMA = 4;
   const plot = element("div", { class: "plot" });
@@ -78,7 +76,7 @@ ranflow.poiDetail = async (holder, poi, { about, members, history, back }) => {
         "div",
         { class: "head" },
         element("h1", { tabindex: -1 }, words.name(poi)),
-        element("a", { class: "button", href: back }, "← All POIs"),
+        element("a", { class: "button", href: back }, "← Back to the table"),
       ),
       element(
         "p",
@@ -270,7 +268,8 @@ ranflow.poiDetail = async (holder, poi, { about, members, history, back }) => {
       ),
       ...kpis.map((kpi) => kpiCell(member[kpi.name], kpi)),
     ]);
-    const note = `Found from ${SOURCES[poi.membership] ?? poi.membership}. The POI's worst KPIs come first.`;
+    const source = SOURCES[poi.membership];
+    const note = `${source ? `Found from ${source}. ` : ""}The worst KPIs come first.`;
     return listing(
       "Serving cells",
       note,

@@ -38,7 +38,7 @@ ranflow.poiList = (pois, about, changed) => {
   });
   const causes = (poi) => poi.causes.replace(/ \S+ \(reference [^)]*\)/g, "").replaceAll(";", ",");
   const columns = [
-    text("POI", words.name, (poi) => element("a", { href: words.address(poi) }, words.name(poi))),
+    text("Name", words.name, (poi) => element("a", { href: words.address(poi) }, words.name(poi))),
     text(
       "Grade",
       (poi) => poi.score,
