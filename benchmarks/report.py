@@ -73,7 +73,7 @@ def page_seconds(reports: Path) -> dict[str, float]:
 
         def search() -> None:
             page.fill("#search", "00123 town")
-            page.locator("#count", has_text=f"{COPIES} of").wait_for()
+            page.locator("#count", has_not_text="20,000 of").wait_for()
 
         def open_poi(number: int) -> None:
             page.evaluate("(link) => link.click()", page.query_selector_all("#list td a")[number])

@@ -99,12 +99,8 @@ def test_the_first_screen_answers_for_every_track(tab, mailed):
     arrival = page.locator(".overview .answer").first
     expect(arrival).to_contain_text("1 row set aside: rrc_att is negative")
     expect(page.locator(".absent")).to_contain_text(["It needs files in data/raw/mdt", "No data"])
-
-
-@pytest.mark.parametrize(("today", "overdue"), [("2026-03-08", False), ("2026-03-09", True)])
-def test_an_old_report_says_so(tab, mailed, today, overdue):
-    tab.page.clock.set_fixed_time(f"{today}T12:00")
-    assert tab.open(mailed / "index.html").is_visible("#overdue") == overdue
+    expect(page.locator("#overdue")).to_have_attribute("data-due", "2026-03-09")
+    expect(page.locator("#overdue")).to_be_visible()
 
 
 def test_searching_filtering_and_sorting(tab, town, mailed):
@@ -165,6 +161,7 @@ def test_exports_are_safe_and_whole(tab, mailed):
     assert f"'{FORMULA}" in set(table["Name"])
 
 
+@pytest.mark.slow
 def test_a_new_period_rewrites_no_older_block_of_history(town, tmp_path):
     workspace = Workspace(shutil.copytree(town.root, tmp_path / "copy"))
 

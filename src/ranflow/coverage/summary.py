@@ -17,6 +17,7 @@ from ranflow.report.sections import (
     NOTHING_TO_DO,
     Answer,
     Answers,
+    Line,
     Section,
     TrackReport,
     against_baseline,
@@ -43,7 +44,11 @@ def report(_stage: Stage, _params: CoverageParams) -> TrackReport:
     maps, plan, fixes = (read_json(folder / paths.SUMMARY) for folder in folders)
     metrics = read_json(paths.METRICS)
     trust = gravest(_field_trust(metrics["calibration"]), _surrogate_trust(metrics["surrogate"]))
-    models = [_calibration(metrics["calibration"]), _surrogate(metrics["surrogate"]), _training()]
+    models: list[Listing | Chart] = [
+        _calibration(metrics["calibration"]),
+        _surrogate(metrics["surrogate"]),
+        _training(),
+    ]
     return TrackReport(
         metrics["simulated"],
         Answers(_arrival(maps), NOT_COMPARED, _todo(plan), trust),
@@ -66,7 +71,7 @@ def _arrival(maps: Mapping[str, Any]) -> Answer:
         f", by {counted(maps['cells'], 'cell')}",
     )
     reasons = set_aside_in(paths.REPORTS)
-    details = [*reasons, covered, *maps["notes"][1:]]
+    details: list[Line] = [*reasons, covered, *maps["notes"][1:]]
     if maps["unknown_share"]:
         return Answer(f"{maps['unknown_share']:.1%} of the map is unknown", "warn", details)
     if reasons:

@@ -54,7 +54,7 @@ def report(_: Stage, params: RsrpParams) -> TrackReport:
     findings = read_output(paths.AUDIT, text=["cell", "detail"])
     compared = read_output(paths.COMPARISON).replace({"model": BASELINES})
     errors = charts.errors(read_output(paths.PLOTS / "error.csv"), params.period)
-    training = [
+    training: list[Listing | Chart] = [
         charts.ranking(read_output(paths.RANKING)),
         charts.search(read_output(paths.PLOTS / "search.csv")),
         _ablation(),
