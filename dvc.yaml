@@ -2,11 +2,12 @@
 # A partition cache that is listed as an output is pushed too, so a clone need not work it out again.
 stages:
   setup:
-    desc: Check params.yaml, and hash each stage's code.
+    desc: Check params.yaml, hash each stage's code, and write the scripts that pages share.
     cmd: ranflow stage setup
     always_changed: true
     outs:
       - .ranflow/code.json: {cache: false}
+      - reports/assets
 
   privacy:
     desc: Keep raw files that hold subscriber identifiers from being pushed.
@@ -210,7 +211,6 @@ stages:
       - models/rsrp/reduce
       - reports/rsrp/features.csv
       - reports/rsrp/features.html
-      - reports/rsrp/plotly.min.js
 
   rsrp-search:
     desc: Genetic search, for the GA-Elman networks.
@@ -346,33 +346,47 @@ stages:
       - reports/coverage/metrics.json: {cache: false}
 
   report:
-    desc: The front page.
+    desc: The site that joins every track's results.
     cmd: ranflow stage report
     deps:
-      - data/validated/poi/index.json
+      - data/validated/poi
       - data/features/poi/index.json
+      - data/features/poi/members
       - data/predicted/poi
+      - reports/poi/validation.json
+      - reports/poi/expectations.csv
       - reports/poi/set_aside.csv
       - reports/poi/metrics.json
+      - reports/poi/plots
       - reports/poi/drift
       - data/features/channel/index.json
       - data/predicted/channel
+      - reports/channel/expectations.csv
+      - reports/channel/set_aside.csv
       - reports/channel/metrics.json
+      - reports/channel/plots
       - reports/channel/drift
       - reports/channel/pages
+      - data/validated/rsrp/index.json
       - data/features/rsrp/index.json
       - reports/rsrp/validation.json
+      - reports/rsrp/expectations.csv
       - reports/rsrp/set_aside.csv
       - reports/rsrp/audit.csv
+      - reports/rsrp/features.csv
       - reports/rsrp/comparison.csv
+      - reports/rsrp/confusion.csv
+      - reports/rsrp/ablation.csv
       - reports/rsrp/metrics.json
+      - reports/rsrp/plots
       - reports/rsrp/drift
       - reports/coverage/maps
       - reports/coverage/plan
       - reports/coverage/fixes
       - reports/coverage/metrics.json
-    params: [.ranflow/code.json: [report]]
-    outs: [reports/index.html]
+      - reports/coverage/plots
+    params: [poi.kpis, poi.grading.cut_sigma, poi.reduce.variance, .ranflow/code.json: [report]]
+    outs: [reports/index.html, reports/site, reports/poi/pois.geojson]
 
 plots:
   - POI variance kept:

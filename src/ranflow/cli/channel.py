@@ -194,7 +194,6 @@ def _write(out: Path | None, table: "pd.DataFrame") -> None:
 
 def _draw(page: Path, file: Path, charts: Sequence["Chart"], simulated: bool) -> None:
     from ranflow.pipeline.files import write_bytes
-    from ranflow.report.charts import SCRIPT, chart_page, chart_script
+    from ranflow.report.charts import chart_page
 
     write_bytes(page, chart_page(f"Channel: {file.name}", charts, simulated=simulated).encode())
-    write_bytes(page.with_name(SCRIPT), chart_script())

@@ -17,7 +17,7 @@ from ranflow.coverage.planning import Plan
 from ranflow.errors import InputError
 from ranflow.pipeline.files import write_bytes, write_json
 from ranflow.pipeline.frames import write_csv
-from ranflow.report.charts import SCRIPT, Chart, chart_page, chart_script
+from ranflow.report.charts import Chart, chart_page
 
 FILL = "Fill the holes, or set coverage.maps.unknown_building_m or fill_terrain_m"
 MOST_UNKNOWN_SHARE = 0.8
@@ -110,8 +110,8 @@ def compare(
 
 
 def write_page(path: Path, title: str, charts: Sequence[Chart], network: Network) -> None:
-    write_bytes(path, chart_page(title, charts, simulated=network.heights.simulated).encode())
-    write_bytes(path.with_name(SCRIPT), chart_script())
+    page = chart_page(title, charts, simulated=network.heights.simulated, path=path)
+    write_bytes(path, page.encode())
 
 
 def in_words(effect: dict[str, Any]) -> str:

@@ -14,7 +14,7 @@ from ranflow.pipeline.files import json_bytes, keep_folder, write_bytes, write_j
 from ranflow.pipeline.findings import said, with_history
 from ranflow.pipeline.stage import Stage
 from ranflow.pipeline.workers import Once
-from ranflow.report.drift_page import drift_page, shared_files
+from ranflow.report.drift_page import drift_page
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,8 @@ def write_drift_reports(
 
     def draw(period: str) -> Members:
         severities = verdicts[period]["severities"]
-        page = drift_page(reports[period], reference().rows, periods[period].load(), severities)
+        rows = reference().rows, periods[period].load()
+        page = drift_page(reports[period], *rows, severities, folder / f"{period}.html")
         return {"html": page.encode()}
 
     shared = (training.digest, watched, stage.shared.drift)
@@ -69,8 +70,6 @@ def write_drift_reports(
         write_json(folder / f"{period}.json", reports[period])
         write_bytes(folder / f"{period}.html", page.read("html"))
     if reports:
-        for name, data in shared_files().items():
-            write_bytes(folder / name, data)
         latest = reports[max(reports)]
         findings = "; ".join(map(said, latest["findings"][:2])) or "no drift"
         prefix = "ALERT in" if latest["alert"] else "no new alert in"

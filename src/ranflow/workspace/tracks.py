@@ -1,4 +1,4 @@
-"""The tracks. Each is a package with a `stages` package and a `summary.section`."""
+"""The tracks. Each is a package with a `stages` package and a `summary.report`."""
 
 from dataclasses import dataclass
 from pathlib import Path

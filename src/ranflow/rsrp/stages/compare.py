@@ -38,5 +38,7 @@ def run(stage: Stage, params: RsrpParams) -> None:
             predictions["predicted_dbm"].to_numpy(),
         )
     ]
-    page = chart_page("Held-out prediction and error", charts, simulated=simulated)
+    page = chart_page(
+        "Held-out prediction and error", charts, simulated=simulated, path=paths.SPLIT_MAPS
+    )
     write_bytes(paths.SPLIT_MAPS, page.encode())

@@ -105,9 +105,8 @@ def _report(stage: Stage, manifest: Mapping[str, Any], unseen: Mapping[str, pd.D
         charts = maps(max(unseen), latest, latest["predicted_dbm"].to_numpy())
     write_json(paths.METRICS, {"status": "trained"} | metrics)
     title = "The latest period" if unseen else "There is no period after the training window yet"
-    write_bytes(
-        paths.LATEST_MAPS, chart_page(title, charts, simulated=manifest["simulated"]).encode()
-    )
+    page = chart_page(title, charts, simulated=manifest["simulated"], path=paths.LATEST_MAPS)
+    write_bytes(paths.LATEST_MAPS, page.encode())
     curves = [{"period": period, **record(rows)} for period, rows in unseen.items()]
     plotted = pd.DataFrame(curves, columns=["period", "rmse_db", "baseline_rmse_db"])
     write_csv(paths.PLOTS / "error.csv", plotted)

@@ -7,7 +7,7 @@ from ranflow.pipeline import store
 from ranflow.pipeline.files import write_bytes
 from ranflow.pipeline.frames import write_csv
 from ranflow.pipeline.stage import Stage
-from ranflow.report.charts import SCRIPT, chart_page, chart_script
+from ranflow.report.charts import chart_page
 from ranflow.rsrp import paths
 from ranflow.rsrp.charts import densities
 from ranflow.rsrp.empirical import thinned
@@ -29,9 +29,10 @@ def run(stage: Stage, params: RsrpParams) -> None:
     kept = np.isin(selection.ranking, selection.kept)
     write_csv(paths.RANKING, ranking.assign(kept=kept, simulated=simulated))
     charts = densities(features, correlation, links["rsrp_dbm"].to_numpy() < params.weak_dbm)
-    page = chart_page("Features in weak and in good coverage", charts, simulated=simulated)
+    page = chart_page(
+        "Features in weak and in good coverage", charts, simulated=simulated, path=paths.DENSITIES
+    )
     write_bytes(paths.DENSITIES, page.encode())
-    write_bytes(paths.REPORTS / SCRIPT, chart_script())
     result = (
         f"{selection.kernel.n_components_} kernel components" if selection.kernel else kept.sum()
     )

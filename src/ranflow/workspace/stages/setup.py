@@ -6,9 +6,10 @@ An installed package is no dependency that DVC can see, so each stage lists its 
 
 from pathlib import Path
 
-from ranflow.pipeline.files import write_json
+from ranflow.pipeline.files import write_bytes, write_json
 from ranflow.pipeline.raw import FOLDERS, RAW
 from ranflow.pipeline.stage import Stage
+from ranflow.report.assets import assets
 from ranflow.workspace.code import stage_digests
 
 CODE = Path(".ranflow/code.json")
@@ -19,3 +20,6 @@ def run(_: Stage) -> None:
     for folder in FOLDERS:
         (RAW / folder).mkdir(parents=True, exist_ok=True)
     write_json(CODE, stage_digests())
+    # Here, so that the pages of a stage that runs alone find their scripts too.
+    for path, data in assets().items():
+        write_bytes(path, data)
