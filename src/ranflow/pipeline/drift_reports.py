@@ -15,7 +15,7 @@ from ranflow.pipeline.findings import Finding, said, with_history
 from ranflow.pipeline.frames import parquet_bytes, read_frame
 from ranflow.pipeline.stage import Stage
 from ranflow.pipeline.workers import Once
-from ranflow.report.drift_page import DRAWN_ROWS, drift_page, shared_files
+from ranflow.report.drift_page import DRAWN_ROWS, drift_page
 
 MOST_SAID = 5
 
@@ -71,7 +71,9 @@ def write_histories(
         for period, report in with_history(found).items():
             reports[period] = report | {"simulated": simulated}
             rows, severities = history.periods[period], found[period]["severities"]
-            draw = partial(_drawn, reports[period], sample, rows, severities)
+            draw = partial(
+                _drawn, reports[period], sample, rows, severities, folder / f"{period}.html"
+            )
             pages[period] = stage.cache.entry((verdicts[period].key, reports[period]), draw)
     stage.build(pages.values(), "drew")
 
@@ -79,8 +81,6 @@ def write_histories(
     for period, page in pages.items():
         write_json(folder / f"{period}.json", reports[period])
         write_bytes(folder / f"{period}.html", page.read("html"))
-    for name, data in shared_files().items() if reports else []:
-        write_bytes(folder / name, data)
     latest = [reports[max(history.periods)] for history in histories]
     for report in sorted(latest, key=lambda one: not one["alert"])[:MOST_SAID]:
         findings = "; ".join(map(said, report["findings"][:2])) or "no drift"
@@ -124,5 +124,6 @@ def _drawn(
     sample: Callable[[], pd.DataFrame],
     rows: Rows,
     severities: Mapping[str, float],
+    path: Path,
 ) -> Members:
-    return {"html": drift_page(report, sample(), rows.load(), severities).encode()}
+    return {"html": drift_page(report, sample(), rows.load(), severities, path).encode()}

@@ -2,26 +2,16 @@
 
 import re
 from collections.abc import Mapping
-from functools import cache
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from ranflow.report.evidently_table import evidently_page
-from ranflow.report.pages import render
+from ranflow.report.pages import TEMPLATES, render
 
 # Evidently only draws, and a histogram of this many rows looks like one of them all.
 DRAWN_ROWS = 5000
-SCRIPT = "evidently.js"
-
-
-@cache
-def shared_files() -> dict[str, bytes]:
-    """Evidently's 3.5 MB script, which a folder of pages stores once."""
-    script = distribution("evidently").locate_file("evidently/nbextension/static/index.js")
-    return {SCRIPT: Path(str(script)).read_bytes()}
 
 
 def drift_page(
@@ -29,8 +19,9 @@ def drift_page(
     reference: pd.DataFrame,
     current: pd.DataFrame,
     severities: Mapping[str, float],
+    path: Path | None = None,
 ) -> str:
-    """Equal arguments give equal text. Columns are those of `severities`."""
+    """Equal arguments give equal text. Columns are those of `severities`. `path` is `render`'s."""
     # An empty column has nothing to draw, and Evidently puts names into its script unescaped.
     drawn = {name: re.sub(r"[^\w .%-]", "_", name) for name in severities if current[name].count()}
     page = ""
@@ -47,5 +38,5 @@ def drift_page(
     data, draw = scripts[:1] + scripts[-1:] or ["", ""]
     root = re.search(r"root_\w+", draw)
     return render(
-        "drift.html", **summary, script=SCRIPT, data=data, draw=draw, root=root and root[0]
+        TEMPLATES / "drift.html", path, **summary, data=data, draw=draw, root=root and root[0]
     )
