@@ -101,3 +101,11 @@ def test_real_bd09_rings_give_their_published_vertices(public):
     rings = shapely.union_all(shapely.boundary(shapely.from_wkb(places.outlines["wkb"].to_numpy())))
     vertices = pd.read_csv(folder / "baidu_parks_wgs84_vertices.csv")
     assert shapely.distance(rings, shapely.points(vertices["x"], vertices["y"])).max() < 1e-9
+
+
+def test_a_name_with_an_equals_sign_is_only_a_name(tmp_path):
+    (tmp_path / "links.csv").write_text("poi,cell\nGate=7,c1\nMall,c2\n")
+    assert list(read_places(tmp_path / "links.csv", InputOptions()).links["poi"]) == [
+        "Gate=7",
+        "Mall",
+    ]

@@ -36,14 +36,14 @@ def train(
     `alpha` is the precision of a normal prior on each gene, so it fades as rows grow.
     """
     inputs = torch.tensor(x, dtype=torch.float64)
-    targets = torch.eye(shape.outputs, dtype=torch.float64)[torch.tensor(labels)]
+    targets = torch.eye(shape.outputs, dtype=torch.float64)[:, torch.tensor(labels)]
     history: list[float] = []
     mse = np.inf
 
     def cost_and_gradient(flat: Floats) -> tuple[float, Floats]:
         nonlocal mse
         weights = torch.tensor(flat, requires_grad=True)
-        log_p = logits(shape, weights, inputs, torch).log_softmax(dim=1)
+        log_p = logits(shape, weights, inputs, torch).T.log_softmax(dim=0)
         squared = (log_p.exp() - targets).square().sum()
         misfit = squared if loss == "squared" else -(log_p * targets).sum()
         cost = (misfit + alpha / 2 * weights.square().sum()) / len(x)

@@ -23,7 +23,7 @@ from ranflow.learn.mlp import Shape, logits
 if TYPE_CHECKING:
     from ranflow.learn.backprop import Loss, Trained
 
-# The search only has to find a good start, which a sample shows as well as all rows do.
+# The search only has to find a good start and a size, which a sample shows as well as all rows do.
 SEARCH_ROWS = 4096
 VALIDATION_SHARE = 0.2
 # Weights must grow well past their first range, and have only a hundred generations to do it.
@@ -127,8 +127,9 @@ class GeneticMLPClassifier(ClassifierMixin, BaseEstimator):
 
         losses = {}
         if held_out.any():
+            rows = _at_most(SEARCH_ROWS, np.flatnonzero(~held_out), problem.seed)
             for shape, start in genes.items():
-                genes[shape] = self._train(shape, start, x[~held_out], labels[~held_out]).genes
+                genes[shape] = self._train(shape, start, x[rows], labels[rows]).genes
                 log_p = log_softmax(logits(shape, genes[shape], x[held_out]), axis=1)
                 losses[shape] = -float(log_p[np.arange(len(log_p)), labels[held_out]].mean())
         shape = min(losses, key=losses.__getitem__, default=problem.shapes[0])
@@ -232,6 +233,10 @@ class GeneticMLPClassifier(ClassifierMixin, BaseEstimator):
             alpha=self.alpha,
             loss=self.loss,
         )
+
+
+def _at_most(count: int, rows: Ints, seed: int) -> Ints:
+    return np.sort(np.random.default_rng(seed).permutation(rows)[:count])
 
 
 def _fifth_of_each(labels: Ints, seed: int) -> Bools:

@@ -38,5 +38,6 @@ class Shape:
 def logits(shape: Shape, genes: Any, x: Any, xp: ModuleType = np) -> Any:
     """The definition of the network, for NumPy arrays or, with `xp=torch`, tensors."""
     first, second = shape.layers(genes)
-    hidden = xp.tanh(x @ first[:, :-1].T + first[:, -1])
-    return hidden @ second[:, :-1].T + second[:, -1]
+    # With rows along the last axis, every step runs over long vectors.
+    hidden = xp.tanh(first[:, :-1] @ x.T + first[:, -1:])
+    return (second[:, :-1] @ hidden + second[:, -1:]).T

@@ -55,7 +55,7 @@ def csv_bytes(
         safe[name] = as_text(frame[name])
     for name in frame.select_dtypes("floating"):  # five times as fast as `float_format`
         spelt = [f"{value:.{digits}g}" for value in frame[name].astype(float).tolist()]
-        safe[name] = np.where(frame[name].isna(), None, np.array(spelt, object))
+        safe[name] = pd.Series(spelt, frame.index, object).mask(frame[name].isna().to_numpy())
     safe.columns = as_text(frame.columns.to_series())
     text = safe.to_csv(sep=separator, index=False, header=header, lineterminator="\n")
     return str(text).encode()

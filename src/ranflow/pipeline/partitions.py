@@ -121,13 +121,14 @@ def spans_of(
         yield rows.assign(**lacking, file=np.repeat(numbers, counts))
 
 
-def expectation_results(files: Iterable[CheckedFile]) -> pd.DataFrame:
+def expectation_results(files: Sequence[CheckedFile]) -> pd.DataFrame:
     """How many rows each rule saw and failed, by folder and period."""
-    return results_table(
+    results = (
         [Path(file.path).relative_to(RAW).parts[0], *result]
         for file in files
         for result in file.record.json("results")
     )
+    return results_table(results, simulated=any(file.simulated for file in files))
 
 
 def stop_if_too_many_set_aside(files: Sequence[CheckedFile], limit: float, param: str) -> None:

@@ -124,10 +124,10 @@ def reasons(rows: pd.DataFrame, rules: Sequence[Rule], where: str) -> pd.Series:
     return next(checked([Ruled(where, rows, rules)])).reasons
 
 
-def results_table(results: Iterable[Sequence[Any]]) -> pd.DataFrame:
+def results_table(results: Iterable[Sequence[Any]], *, simulated: bool) -> pd.DataFrame:
     """Rows of `RESULT_COLUMNS`, added up over the files and stretches of each partition."""
     table = pd.DataFrame(list(results), columns=RESULT_COLUMNS)
-    return table.groupby(RESULT_COLUMNS[:-2], as_index=False).sum()
+    return table.groupby(RESULT_COLUMNS[:-2], as_index=False).sum().assign(simulated=simulated)
 
 
 def _checked_together(tables: Sequence[Ruled]) -> list[Checked]:

@@ -28,6 +28,8 @@ VALIDATION_SHARE = 0.25
 # Times 1 / features, which is scikit-learn's default and keeps far more components than help.
 GAMMA_FACTORS = (0.003, 0.01, 0.03, 0.1, 0.3)
 GAMMA_ROWS = 5000
+# The networks have a few hundred weights, and more rows than this would only cost time.
+MOST_EXAMPLES = 50_000
 # A grade is a noiseless function of its own period's KPIs, so that network needs little restraint.
 SAME_PERIOD_ALPHA = 0.01
 # Alone, the network can be far off once the KPIs leave the range that it was trained on.
@@ -46,6 +48,8 @@ class Examples:
     def of(cls, task: str, rows: pd.DataFrame) -> "Examples":
         target = "grade" if task == "same_period" else "next_grade"
         rows = rows.dropna(subset=target)
+        if len(rows) > MOST_EXAMPLES:
+            rows = rows.sample(MOST_EXAMPLES, random_state=0).sort_index()
         periods = sorted(set(rows["period"]))
         late = periods[-max(1, round(len(periods) * VALIDATION_SHARE)) :]
         return cls(rows, _numbers(rows[target]), rows["period"].isin(late).to_numpy())

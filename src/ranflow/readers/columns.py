@@ -27,7 +27,9 @@ _DERIVATIONS = {"-": operator.sub, "*": operator.mul}
 class Columns:
     def __init__(self, table: Table, options: InputOptions) -> None:
         self.table, self.options = table, options
-        self.packed = packed_headers(table.frame)
+        self.packed = [
+            one for one in packed_headers(table.frame) if not _names_places(table, one, options)
+        ]
         self._headers = Headers(table, options, self.packed)
         self._ids: dict[str, pd.Series] = {}
 
@@ -134,6 +136,13 @@ class Columns:
     def _objects(self) -> pd.DataFrame:
         first, *others = (self.table.frame[header].fillna("") for header in self.packed)
         return unpack(first.str.cat(others, sep=", ") if others else first)
+
+
+def _names_places(table: Table, header: str, options: InputOptions) -> bool:
+    """A POI's name may have an equals sign without being a packed key."""
+    headers = Headers(table, options, [])
+    named = header in [term.header for name in ("poi", "name") for term in headers.terms(name)]
+    return named and bool(unpack(table.frame[header].dropna()[:20]).isna().all(axis=None))
 
 
 def _or_else(ids: pd.Series, others: pd.Series) -> pd.Series:

@@ -47,7 +47,7 @@ def run(stage: Stage, params: ChannelParams) -> None:
         for link, entry in entries.items()
         for one in entry.json("results")
     )
-    write_csv(paths.EXPECTATIONS, results_table(results))
+    write_csv(paths.EXPECTATIONS, results_table(results, simulated=simulated))
 
     metrics = {
         name: sum(one[name] for one in links.values()) for name in ("snapshots", "without_values")

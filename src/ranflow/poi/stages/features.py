@@ -56,7 +56,7 @@ def run(stage: Stage, params: PoiParams) -> None:
     write_bytes(paths.CAUSES, header + b"".join(one.read("causes") for one in graded.values()))
 
     unjoined = read_frame(measured[max(measured)].read("unjoined"))
-    write_csv(paths.UNJOINED, unjoined.assign(period=max(measured)))
+    write_csv(paths.UNJOINED, unjoined.assign(period=max(measured), simulated=simulated))
     if len(unjoined):
         stage.say(f"{len(unjoined):,} cells do not join across the files: see {paths.UNJOINED}")
 
