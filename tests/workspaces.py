@@ -24,6 +24,21 @@ ROOT = Path(__file__).parents[1]
 GIT_IDENTITY = {
     f"GIT_{who}_{what}": "test" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL")
 }
+SMALL_CITY = {
+    **{f"{track}.training_window.periods": 5 for track in ("poi", "rsrp", "coverage")},
+    "poi.grading.window.periods": 5,
+    "poi.network.hidden": 4,
+    "rsrp.compare.models": ["mean", "cost231_calibrated", "forest", "ga_elman"],
+    "rsrp.compare.splits": ["block", "site"],
+    "rsrp.compare.max_rows": 1500,
+    "rsrp.search.generations": 3,
+    "channel.search.generations": 5,
+    "coverage.propagation.reach_m": 600,
+    "coverage.surrogate.tiles": 200,
+    "coverage.surrogate.epochs": 1,
+    "coverage.plan.rounds": 1,
+}
+"""Takes every track through a city of scale 0.25 and six weeks in a minute or two."""
 
 
 def params_in_manual(page, heading):

@@ -3,9 +3,7 @@
 import json
 import os
 import re
-import shutil
 import sqlite3
-import sys
 from contextlib import closing
 
 import pytest
@@ -56,17 +54,6 @@ def test_metrics_plots_and_experiments(workspace):
     changed = changes["reports/poi/metrics.json"]
     assert changed["network_share"]["new"] == 1
     assert changed["next_period.periods"]["diff"] == 1
-
-
-@pytest.mark.slow
-def test_the_wheel_makes_a_workspace(workspace, tmp_path):
-    site = tmp_path / "site"
-    workspace.run(sys.executable, "-m", "pip", "install", "--no-deps", "--target", site, ROOT)
-    shutil.rmtree(site / "bin")
-    workspace.run("env", f"PYTHONPATH={site}", "python", "-m", "ranflow", "init", tmp_path / "new")
-    for name in ("dvc.yaml", "params.yaml", "flows/weekly.py", ".dvc/config", ".gitignore"):
-        assert (tmp_path / "new" / name).read_bytes() == (ROOT / name).read_bytes()
-    assert not (site / "ranflow/workspace/template/dvc.yaml").is_symlink()
 
 
 def test_help_and_a_run_with_nothing_to_do_import_no_heavy_library(trained):

@@ -22,7 +22,12 @@ def published_planes(tile: Tile, azimuth_deg: float) -> Floats:
     """Terrain from the antenna's level, buildings, existing coverage, and the beam's direction."""
     terrain_m = tile.heights.terrain_m - tile.heights.terrain_m[REACH, REACH] - tile.height_m
     beam_db = sector_attenuation_db(_bearings_deg() - azimuth_deg, np.zeros(1))
-    planes = (terrain_m, tile.heights.buildings_m, tile.existing, -beam_db)
+    planes: list[Floats] = [
+        terrain_m,
+        tile.heights.buildings_m,
+        tile.existing.astype(np.float32),
+        -beam_db,
+    ]
     return np.stack(
         [k * one for k, one in zip(PLANE_SCALES, planes, strict=True)], dtype=np.float32
     )

@@ -22,6 +22,7 @@ PERCENT = 100
 class Surrogate:
     model: str
     weights: Arrays
+    device: str = "cpu"
 
     @classmethod
     def load(cls, folder: Path) -> "Surrogate":
@@ -52,7 +53,9 @@ class Surrogate:
             )
             for start in range(0, len(shown), alexnet.BATCH)
         )
-        shares = alexnet.predict(self.weights, batches).reshape(len(tiles), -1) / PERCENT
+        shares = (
+            alexnet.predict(self.weights, batches, self.device).reshape(len(tiles), -1) / PERCENT
+        )
         return (shares - existing).clip(0, 1 - existing)
 
 

@@ -57,7 +57,8 @@ class Trainer:
             end, rows = min(start + every, settings.epochs), progress["curve"]["rows"]
             state = self._step(progress["state"] if start else self._first(), rate, start, end)
             weights = {k: v for k, v in state.items() if not k.startswith(alexnet.VELOCITY)}
-            rmse = errors(Surrogate(settings.model, weights), self.split.validation, means)["rmse"]
+            so_far = Surrogate(settings.model, weights, settings.device)
+            rmse = errors(so_far, self.split.validation, means)["rmse"]
             finals = np.nan_to_num(rows[rows[:, 1] == settings.epochs, 2], nan=np.inf)
             if end == settings.epochs and rmse < finals.min(initial=np.inf):
                 progress = progress | {"best": weights}
