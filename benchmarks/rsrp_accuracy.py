@@ -3,6 +3,7 @@
 import ast
 import time
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,7 +11,7 @@ import pandas as pd
 from benchmarks.harness import Result, public
 from ranflow import rsrp
 from ranflow.readers.options import InputOptions
-from ranflow.rsrp.comparison import Division, comparison, held_out_predictions, sampled
+from ranflow.rsrp.comparison import Division, comparison, held_out_predictions
 from ranflow.rsrp.feature_sets import elman_sequences
 from ranflow.rsrp.ground import Ground
 from ranflow.rsrp.metrics import scores
@@ -40,7 +41,8 @@ def points(*sources: Source) -> pd.DataFrame:
 def district_division(split: str, most_rows: int) -> Division:
     """Fold 0 against the rest, on a random sample of the rows."""
     rows, folds = district()
-    some = sampled(points(rows).assign(tested=folds[split] == 0), most_rows, 0)
+    every = points(rows).assign(tested=folds[split] == 0)
+    some = every.sample(most_rows, random_state=0).sort_index(ignore_index=True)
     return Division.of(some, Ground.of_pixels(some[:1]), some.pop("tested").to_numpy(), split)
 
 
@@ -101,9 +103,8 @@ def bench_drive_tests() -> Iterator[Result]:
     params = RsrpParams(compare=compare)
     for name, links in drive_tests().items():
         made: dict[str, list[pd.DataFrame]] = {}
-        for model, division, answers in held_out_predictions(
-            links, Ground.of_pixels(links), params, 0
-        ):
+        inputs = partial(tuple, (links, Ground.of_pixels(links)))
+        for model, division, answers in held_out_predictions(inputs, params, 0):
             made.setdefault(model, []).append(answers.assign(rsrp_dbm=division.test["rsrp_dbm"]))
         pooled = {model: pd.concat(folds) for model, folds in made.items()}
         figures = {

@@ -5,7 +5,7 @@ from scipy.stats import pearsonr
 from sklearn import metrics
 
 from ranflow.rsrp import empirical
-from ranflow.rsrp.comparison import Division, ablation, divisions
+from ranflow.rsrp.comparison import Division, ablation, divisions, sample_of
 from ranflow.rsrp.ground import Ground
 from ranflow.rsrp.links import described
 from ranflow.rsrp.metrics import confusion, scores
@@ -44,7 +44,9 @@ def test_no_group_is_on_both_sides_of_its_split_and_the_map_has_no_test_pixel():
         "cell": lambda rows: rows["cell"],
         "site": lambda rows: rows["cell"].str[:3],
     }
-    every = list(divisions(POINTS, GROUND, RsrpParams(compare={"folds": 5}), 0))
+    every = [
+        one() for one in divisions(lambda: (POINTS, GROUND), RsrpParams(compare={"folds": 5}), 0)
+    ]
     for split, key in keys.items():
         folds = [one for one in every if one.split == split]
         assert sum(len(one.test) for one in folds) == len(POINTS)
@@ -53,10 +55,17 @@ def test_no_group_is_on_both_sides_of_its_split_and_the_map_has_no_test_pixel():
     assert np.isnan(blocks.ground.at("building_m", *blocks.test[["x_m", "y_m"]].to_numpy().T)).all()
 
 
+def test_a_small_sample_of_a_large_network_is_of_neighbouring_cells():
+    every = points(town(60, 8))
+    some = every[sample_of(every, 480, 0)]
+    assert (len(some), some["cell"].nunique()) == (480, 12)
+    assert np.ptp(some[["site_x_m", "site_y_m"]], axis=0).max() <= 600
+
+
 def test_the_published_test_set_is_400_rows_of_each_cell():
     params = RsrpParams(compare={"splits": ["400_a_cell"]})
-    (division,) = divisions(points(town(500, 1)), GROUND, params, 0)
-    assert division.test["cell"].value_counts().tolist() == [400] * 3
+    (division,) = divisions(lambda: (points(town(500, 1)), GROUND), params, 0)
+    assert division().test["cell"].value_counts().tolist() == [400] * 3
 
 
 @pytest.mark.parametrize("name", FORMULAS)

@@ -6,7 +6,7 @@ from ranflow import rsrp
 from ranflow.errors import InputError
 from ranflow.rsrp.params import MODELS, RsrpParams
 from ranflow.rsrp.predictor import ANSWERS
-from tests.rsrp.town import CELL_COLUMNS, NOISE_DB, town
+from tests.rsrp.town import CELL_COLUMNS, NOISE_DB, points, town
 
 pytestmark = pytest.mark.filterwarnings("ignore::ranflow.rsrp.DataWarning")
 UNSEEN = town(40, seed=1)
@@ -56,6 +56,27 @@ def test_a_point_gets_one_answer_alone_in_a_batch_and_in_any_order(predictor):
     pd.testing.assert_frame_equal(shuffled.sort_index(), whole, check_exact=True)
     alone = pd.concat([predictor.predict(rows.loc[[at]]) for at in rows.index[::200]])
     pd.testing.assert_frame_equal(alone, whole[::200], check_exact=True)
+
+
+def test_a_large_survey_answers_a_region_at_a_time_as_it_would_whole(predictor, monkeypatch):
+    rows = pd.concat([UNSEEN, UNSEEN[::9].assign(cell="new"), UNSEEN[::99].assign(y=90_000)])
+    whole = predictor.predict(rows)
+    for module in ("survey", "regions"):
+        monkeypatch.setattr(f"ranflow.rsrp.{module}.REGION_ROWS", 1000)
+    parts = predictor.model.survey.by_region(predictor.model.described(points(UNSEEN)))
+    assert min(len(part.cell) for _, part in parts) < 0.6 * len(town())
+    pd.testing.assert_frame_equal(predictor.predict(rows), whole, check_exact=True)
+
+
+def test_a_changed_antenna_moves_the_prediction_as_the_formula_says(predictor):
+    some = UNSEEN[UNSEEN["cell"] == "T05a"]
+    usual = predictor.predict(some)
+    louder = predictor.predict(some.assign(power_dbm=18))
+    np.testing.assert_allclose(louder["predicted_dbm"], usual["predicted_dbm"] + 3, atol=0.011)
+    turned = predictor.predict(some.assign(azimuth_deg=180))
+    assert (turned["outside"] == "the antenna has changed since it was measured").all()
+    assert (turned["predicted_dbm"] - usual["predicted_dbm"]).mean() < -10
+    assert width_db(turned).median() > 2 * width_db(usual).median()
 
 
 def test_a_stored_model_needs_only_a_cell_and_a_position(predictor, tmp_path):

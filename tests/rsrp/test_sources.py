@@ -3,13 +3,16 @@
 import numpy as np
 import pandas as pd
 import pytest
+from pyproj import Geod
 
 from ranflow.errors import InputError
 from ranflow.pipeline.validation import reasons
 from ranflow.readers.options import InputOptions
 from ranflow.rsrp.checks import RANGES, impossible, rules
+from ranflow.rsrp.ground import Ground
+from ranflow.rsrp.links import described
 from ranflow.rsrp.points import local_crs, points_of
-from ranflow.rsrp.set_aside import in_words
+from ranflow.rsrp.set_aside import abridged, in_words
 from ranflow.rsrp.sources import read_measurements
 from tests.rsrp.town import town
 
@@ -102,6 +105,29 @@ def test_degrees_become_true_metres_with_north_up():
     # A hundredth of a degree of latitude is 1,105.96 m there.
     offset_m = [link["x_m"] - link["site_x_m"], link["y_m"] - link["site_y_m"]]
     assert offset_m == pytest.approx([0, 1105.96], abs=0.05)
+
+
+@pytest.mark.parametrize("longitude", [75, 104.5, 130])
+def test_distances_and_bearings_are_true_across_a_country(longitude):
+    east, north, _ = Geod(ellps="WGS84").fwd(longitude, 45, 100, 2000)
+    cells = pd.DataFrame({"cell": ["A"], "lon": longitude, "lat": 45, "azimuth": 90})
+    rows = read(pd.DataFrame({"cell": ["A"], "lon": east, "lat": north, "rsrp": -90}), cells).rows
+    points = points_of(rows, "+proj=tmerc +lon_0=104 +lat_0=35 +datum=WGS84")
+    link = described(points, Ground.of_pixels(points)).iloc[0]
+    assert link[["distance_m", "off_azimuth_deg"]].tolist() == pytest.approx([2000, 10], abs=0.2)
+
+
+def test_a_site_on_another_continent_is_refused():
+    with pytest.raises(InputError, match="cell A: its site is too far east or west"):
+        points_of(read(ROWS, CELLS).rows, "+proj=tmerc +lon_0=55 +datum=WGS84")
+
+
+def test_a_long_list_of_bad_rows_is_cut_short_but_counted(monkeypatch):
+    monkeypatch.setattr("ranflow.rsrp.set_aside.MOST_LISTED", 2)
+    set_aside = read(ROWS.assign(cell=["A"] + ["C"] * 9), CELLS, limit=1).set_aside
+    short = abridged(set_aside.assign(period=""))
+    assert short[["line", "rows"]].to_numpy().tolist() == [[2, 1], [3, 1], [4, 7]]
+    assert "lines 2, 3, 4 and 6 more: cell C is not" in in_words(short)[0]
 
 
 def test_the_commands_and_great_expectations_find_the_same_rows():

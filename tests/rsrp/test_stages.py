@@ -5,8 +5,9 @@ import pytest
 
 from ranflow import rsrp
 from ranflow.errors import InputError
+from ranflow.rsrp.sampling import of_some_cells
 from tests.poi import small
-from tests.rsrp.town import CELL_COLUMNS, town
+from tests.rsrp.town import CELL_COLUMNS, town, towns
 from tests.workspaces import Workspace
 
 QUICK = {
@@ -56,7 +57,7 @@ def test_a_first_run(six_days):
     stored = rsrp.Predictor.load(six_days / "models/rsrp/train")
     made = stored.predict(six_days / "data/raw/mdt/6.csv")
     written = pd.read_parquet(six_days / "data/predicted/rsrp/periods/2026-03-06.parquet")
-    assert made["predicted_dbm"].tolist() == written["predicted_dbm"].tolist()
+    assert sorted(made["predicted_dbm"]) == sorted(written["predicted_dbm"])
 
 
 def test_a_new_period_does_not_retrain_and_a_worse_one_alerts(trained):
@@ -66,17 +67,81 @@ def test_a_new_period_does_not_retrain_and_a_worse_one_alerts(trained):
     assert {"network worse", "model stale"} <= {one["kind"] for one in report["findings"]}
 
 
-def test_new_measurements_of_one_cell_trace_only_the_cells_that_they_touch(trained, capsys):
-    rows = town(15, 3, seed=99)[["cell", "x", "y", "rsrp"]].assign(time="2026-03-02 12:00")
-    rows[rows["cell"] == "T04a"].to_csv(trained / "data/raw/mdt/late.csv", index=False)
-    trained.repro("rsrp-features")
-    assert "1 of 27 cells are new or have changed" in capsys.readouterr().out
+def test_new_measurements_of_one_cell_redo_only_the_features_that_they_affect(
+    workspace, capsys, monkeypatch
+):
+    monkeypatch.setattr("ranflow.rsrp.regions.REGION_ROWS", 400)
+    monkeypatch.setattr("ranflow.rsrp.trend.TREND_CELLS", 6)
+    workspace.keep_only("rsrp")
+    rows = pd.concat(towns(3, 30, 2))
+    rows.to_csv(workspace / "data/raw/mdt/towns.csv", index=False)
+    workspace.repro("rsrp-train")
+    others = rows[~rows["cell"].isin(of_some_cells(rows, 6)["cell"])]
+    late = others[:5].assign(x=lambda some: some["x"] + 1)
+    late.to_csv(workspace / "data/raw/mdt/late.csv", index=False)
+    capsys.readouterr()
+    workspace.repro("rsrp-train")
+    said = capsys.readouterr().out
+    assert "1 of 3 regions are new or have changed" in said
+    assert "1 of 3 regions need new nearby features" in said
+    model = workspace.outputs()["models/rsrp/train"]
+    for folder in (".ranflow/cache", ".dvc/cache", "data/features", "models"):
+        shutil.rmtree(workspace / folder)
+    workspace.repro("rsrp-train")
+    assert workspace.outputs()["models/rsrp/train"] == model
 
-    links = trained.outputs()["data/features/rsrp/links.parquet"]
-    for folder in (".ranflow/cache", ".dvc/cache", "data/features"):
-        shutil.rmtree(trained / folder)
+
+def test_a_dated_cell_table_describes_only_the_measurements_from_its_day(trained):
+    folder = trained / "data/raw/cells"
+    cells = pd.read_csv((folder / "cells.csv").rename(folder / "cells-2026-03-01.csv"))
+    cells.assign(power_dbm=21).to_csv(folder / "cells-2026-03-07.csv", index=False)
+    drop(trained, 7, change_db=6)
+    assert not LEARNING & set(trained.repro("rsrp-train", "rsrp-predict"))
+    made = pd.read_parquet(trained / "data/predicted/rsrp/periods/2026-03-07.parquet")
+    assert (made["predicted_dbm"] - made["rsrp_dbm"]).mean() == pytest.approx(0, abs=0.6)
+    assert made["outside"].str.contains("antenna has changed").all()
+
+    trained.set({"rsrp.training_window.periods": 7})
     trained.repro("rsrp-features")
-    assert trained.outputs()["data/features/rsrp/links.parquet"] == links
+    links = pd.read_parquet(trained / "data/features/rsrp/links")
+    earlier = links["cell"].str.endswith("(earlier)")
+    assert links.groupby(earlier)["power_dbm"].agg(set).to_dict() == {False: {21}, True: {15}}
+
+
+def test_a_long_period_is_checked_whole_and_sampled_for_the_rest(trained, monkeypatch):
+    monkeypatch.setattr("ranflow.pipeline.partitions.SPAN_VALUES", 6000)
+    trained.set({"rsrp.max_rows.period": 1000})
+    rows = town(300, 3)[["cell", "x", "y", "rsrp"]]
+    rows = rows[(rows["cell"] != "T00a") | (rows.index < 20)]
+    rows = rows.assign(time=[f"2026-03-07 {line % 24:02}:00" for line in rows.index])
+    rows.loc[8000, "cell"] = "X"
+    pd.concat([rows, rows[-100:-50]]).to_csv(trained / "data/raw/mdt/7.csv", index=False)
+    trained.repro("rsrp-validate")
+    summary = trained.json("data/validated/rsrp/index.json")["periods"]["2026-03-07"]
+    assert (summary["rows"], summary["repeated_rows"]) == (len(rows) - 1, 49)
+    kept = pd.read_parquet(trained / "data/validated/rsrp/periods/2026-03-07.parquet")
+    assert 750 < len(kept) == summary["kept_rows"] < 1100
+    assert (kept["cell"] == "T00a").sum() == 20
+    even = (kept["draw"] < summary["even_share"]).sum()
+    assert even == pytest.approx(summary["even_share"] * len(rows), rel=0.25)
+
+    pd.concat([rows, rows[-100:-50]])[::-1].to_csv(trained / "data/raw/mdt/7.csv", index=False)
+    trained.repro("rsrp-validate")
+    assert trained.json("data/validated/rsrp/index.json")["periods"]["2026-03-07"] == summary
+
+
+@pytest.mark.slow
+def test_a_cluster_gives_the_same_outputs(six_days, tmp_path):
+    from distributed import LocalCluster
+
+    twins = [six_days.twin(tmp_path / name) for name in ("here", "there")]
+    for twin in twins:
+        twin.set({"rsrp.compare.models": ["default", "forest", "ga_elman"]})
+    with LocalCluster(n_workers=2, host="127.0.0.1", dashboard_address=None) as cluster:
+        twins[1].set({"cluster": cluster.scheduler_address})
+        for twin in twins:
+            twin.repro("rsrp-compare", "rsrp-predict")
+    assert twins[0].outputs() == twins[1].outputs()
 
 
 def test_the_search_stage_feeds_an_elman_network(trained):

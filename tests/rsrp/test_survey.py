@@ -81,7 +81,7 @@ def test_no_input_depends_on_a_hidden_measurement():
 
 def test_rehearsals_predict_only_what_they_hide_and_reach_every_case():
     site, cases = SURVEY.site_of[SURVEY.cell], []
-    for hidden, rows in rehearsals(SURVEY.measured[:, :2], SURVEY.cell, site, 1000, RNG):
+    for hidden, rows in rehearsals(SURVEY.measured[:, :2], SURVEY.cell, site, 0.14, 1, RNG):
         assert hidden[rows].all()
         cases += list(SURVEY.hiding(hidden).cases(SURVEY.locate(LINKS.iloc[rows])))
     assert np.bincount(cases).min() > 400

@@ -40,5 +40,13 @@ def town(rows_a_cell=120, across=4, seed=0):
     return pd.DataFrame(rows)
 
 
+def towns(count, *size):
+    """Each 4 km east of the last, with cells of its own."""
+    for number in range(count):
+        rows = town(*size, seed=number)
+        rows[["x", "site_x_m"]] += 4096 * number
+        yield rows.assign(cell=f"{number}" + rows["cell"])
+
+
 def points(*tables):
     return points_of(read_measurements(tables, InputOptions(), 0).rows, None)

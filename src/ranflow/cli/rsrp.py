@@ -112,7 +112,7 @@ def compare(
     headers: Headers = None,
 ) -> None:
     """Score models under the four splits."""
-    from ranflow.rsrp.comparison import comparison, held_out_predictions, rmse_by_split, sampled
+    from ranflow.rsrp.comparison import comparison, held_out_predictions, rmse_by_split, sample_of
     from ranflow.rsrp.maps import ground_of
     from ranflow.rsrp.points import local_crs, points_of
 
@@ -120,9 +120,11 @@ def compare(
     params = _params(headers, preset=preset, compare={"models": models} if models else None)
     measured, settings = _measurements(files, params), params.rsrp.with_preset()
     crs = local_crs(measured.rows)
-    points = sampled(points_of(measured.rows, crs), max_rows, params.seed)
+    points = points_of(measured.rows, crs)
+    points = points[sample_of(points, max_rows, params.seed)]
     ground = ground_of(points, measured.rasters, crs)
-    table = comparison(held_out_predictions(points, ground, settings, params.seed), settings)
+    outcomes = held_out_predictions(lambda: (points, ground), settings, params.seed)
+    table = comparison(outcomes, settings)
     _write(out, table.assign(simulated=measured.simulated))
     typer.echo(f"RMSE in dB{', on simulated data' * measured.simulated}:")
     typer.echo(rmse_by_split(table).to_string(float_format="%.2f"))

@@ -82,5 +82,8 @@ def _solve_all(fields: Floats) -> Floats:
             for lane in range(used):
                 for j in range(count):
                     lanes[kind, j, lane] = fields[kind, first + lane, j]
-        solved[:, first : first + used] = _solve(lanes)[:, :used]
+        # Assigning a slice would treble the time that this takes to compile.
+        for kind, values in enumerate(_solve(lanes)):
+            for lane in range(used):
+                solved[kind, first + lane] = values[lane]
     return solved

@@ -9,8 +9,8 @@ from scipy.spatial import KDTree
 
 from ranflow.arrays import Bools
 from ranflow.radio.geometry import bearing_deg, wrapped_deg
-from ranflow.readers.measurements import METRES, at_site
-from ranflow.rsrp.points import site_numbers
+from ranflow.readers.measurements import METRES
+from ranflow.rsrp.points import MASTS, numbered_cells, offsets_m, site_numbers
 
 COLUMNS = ["cell", "finding", "detail", "measurements"]
 LEAST_ROWS = 30
@@ -28,20 +28,18 @@ LEAST_FOCUS, MOST_AHEAD_SHARE = 0.5, 0.2
 
 def strays(points: pd.DataFrame) -> Bools:
     """The measurements that lie implausibly far from their site."""
-    number = pd.factorize(points["cell"])[0]
-    masts_m = points[at_site(METRES)].groupby(number).first().to_numpy()
+    number, _, masts_m = numbered_cells(points)
     sites = KDTree(masts_m[np.unique(site_numbers(masts_m), return_index=True)[1]])
     spacing_m = sites.query(masts_m, [NEARER_SITES + 1])[0][:, 0]  # infinite if there are too few
-    distance_m = np.hypot(*(points[name] - points[f"site_{name}"] for name in METRES))
-    return distance_m.to_numpy() > np.maximum(STRAY_M, STRAY_SPACINGS * spacing_m)[number]
+    return np.hypot(*offsets_m(points)) > np.maximum(STRAY_M, STRAY_SPACINGS * spacing_m)[number]
 
 
 def footprints(points: pd.DataFrame) -> pd.DataFrame:
     """For each cell: its stated antenna, where its signal is, and whether it is `misplaced`."""
     number, names = pd.factorize(points["cell"], sort=True)
-    stated = [*at_site(METRES), "height_m", "azimuth_deg", "frequency_mhz"]
+    stated = [*MASTS, "height_m", "azimuth_deg", "frequency_mhz"]
     cells = points[stated].groupby(number).first()
-    east_m, north_m = (points[name] - points[f"site_{name}"] for name in METRES)
+    east_m, north_m = (pd.Series(one, points.index) for one in offsets_m(points))
     distance_m = np.hypot(east_m, north_m)
     centre_m = points[METRES].groupby(number).median()
     from_centre_m = np.hypot(*(points[name] - centre_m[name].to_numpy()[number] for name in METRES))
@@ -57,16 +55,16 @@ def footprints(points: pd.DataFrame) -> pd.DataFrame:
     )
     cells = cells.assign(
         measurements=np.bincount(number),
-        site=site_numbers(cells[at_site(METRES)].to_numpy()),
+        site=site_numbers(cells[MASTS].to_numpy()),
         gap_m=distance_m.groupby(number).quantile(0.1),
-        away_m=np.hypot(*(centre_m.to_numpy() - cells[at_site(METRES)].to_numpy()).T),
+        away_m=np.hypot(*(centre_m.to_numpy() - cells[MASTS].to_numpy()).T),
         stray_share=stray.groupby(number).mean(),
         stray_m=distance_m.where(stray).groupby(number).median(),
         signal_deg=bearing_deg(east, north),
         focus=np.hypot(east, north),
         ahead_share=ahead,
     )
-    masts = KDTree(cells.groupby("site")[at_site(METRES)].first())
+    masts = KDTree(cells.groupby("site")[MASTS].first())
     nearer = masts.query_ball_point(centre_m, 0.99 * cells["away_m"], return_length=True)
     least_m = (GAP_IN_SPREADS * from_centre_m.groupby(number).median()).clip(LEAST_GAP_M)
     misplaced = (cells["gap_m"] > least_m) & (nearer >= NEARER_SITES)

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
+from ranflow.arrays import Ints
 from ranflow.errors import InputError
 from ranflow.readers.columns import Columns
 from ranflow.readers.identity import id_keys
@@ -47,11 +48,14 @@ def cells_in(rows: pd.DataFrame) -> pd.DataFrame:
     return _keyed(cells.set_index(cells["cell"]).assign(place="the model", reason=None))
 
 
-def looked_up(cells: pd.DataFrame, ids: pd.Series) -> pd.DataFrame:
-    """The table's row for each id, or blanks."""
+def positions_of(ids: pd.Series, cells: pd.DataFrame) -> Ints:
+    """Of each id's row in the table, or -1."""
     codes, distinct = pd.factorize(ids)
-    at = np.append(cells.index.get_indexer(id_keys(pd.Series(distinct, dtype="str"))), -1)
-    return cells.reset_index(drop=True).reindex(at[codes]).set_axis(ids.index)
+    distinct = pd.Series(distinct, dtype="str")
+    at = cells.index.get_indexer(distinct.str.lower())  # most ids are their own keys
+    if (missed := at < 0).any():
+        at[missed] = cells.index.get_indexer(id_keys(distinct[missed]))
+    return np.append(at, -1)[codes]
 
 
 def updated(cells: pd.DataFrame, newer: pd.DataFrame | None) -> pd.DataFrame:

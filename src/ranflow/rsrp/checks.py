@@ -1,15 +1,18 @@
 """What makes a row impossible by itself."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
+from numpy.typing import ArrayLike
 
 from ranflow.pipeline.validation import LARGEST, Rule, between, present
-from ranflow.readers.measurements import DEGREES, METRES
+from ranflow.readers.measurements import DEGREES, METRES, at_site
+from ranflow.readers.records import RSRP_RANGE_DBM
 
 SWAPPED = "so it may be swapped with the longitude"
 RANGES = {
-    # The reporting range of TS 36.133, with its extension for coverage enhancement, and of 38.133.
-    "rsrp_dbm": (-156, -31, "the RSRP is not in dBm from -156 to -31"),
+    "rsrp_dbm": (*RSRP_RANGE_DBM, "the RSRP is not in dBm from {} to {}".format(*RSRP_RANGE_DBM)),
     "path_loss_db": (20, 220, "the path loss is not in dB from 20 to 220"),
     "height_m": (0, 700, "the antenna's height is not in metres from 0 to 700"),
     "azimuth_deg": (-360, 360, "the azimuth is not in degrees"),
@@ -37,12 +40,12 @@ RANGES = {
 
 def with_offsets(rows: pd.DataFrame, *, measured: bool) -> pd.DataFrame:
     """In metres 0, 0 may be a site or a point to predict, but a measurement there is a blank."""
-    pairs = {"from_null_island": DEGREES, "site_from_null_island": [f"site_{n}" for n in DEGREES]}
+    pairs = {"from_null_island": DEGREES, "site_from_null_island": at_site(DEGREES)}
     if measured and "longitude" not in rows:
         pairs["from_null_island"] = METRES
     return rows.assign(
         **{
-            name: rows[east].abs() + rows[north].abs()
+            name: np.abs(rows[east].to_numpy()) + np.abs(rows[north].to_numpy())
             for name, (east, north) in pairs.items()
             if east in rows and north in rows
         }
@@ -58,14 +61,14 @@ def rules(rows: pd.DataFrame) -> list[Rule]:
 def impossible(rows: pd.DataFrame) -> pd.Series:
     """What `rules` would find, for a command that would take longer to import them than to run."""
     failures = {"no cell id": rows["cell"].isna()} | {
-        reason: (rows[name] < low) | (rows[name] > high)
+        reason: ((values := rows[name].to_numpy()) < low) | (values > high)
         for name, (low, high, reason) in RANGES.items()
         if name in rows
     }
     return first_reasons(failures, rows.index)
 
 
-def first_reasons(failures: dict[str, pd.Series], index: pd.Index) -> pd.Series:
+def first_reasons(failures: Mapping[str, ArrayLike], index: pd.Index) -> pd.Series:
     number = np.full(len(index), -1, np.int8)
     for position, failed in reversed(list(enumerate(failures.values()))):
         number[np.asarray(failed)] = position

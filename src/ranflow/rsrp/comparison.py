@@ -1,24 +1,29 @@
 """Every model under every split, on the same rows."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from ranflow.arrays import Bools
+from ranflow.arrays import Bools, Ints
+from ranflow.pipeline.workers import Once, Runner, in_turn
 from ranflow.rsrp.ground import Ground
 from ranflow.rsrp.hiding import folds, groups
 from ranflow.rsrp.links import described
 from ranflow.rsrp.metrics import confusion, scores
 from ranflow.rsrp.model import Model
 from ranflow.rsrp.params import MODELS, RsrpParams
-from ranflow.rsrp.points import LEAST_ROWS
+from ranflow.rsrp.points import LEAST_ROWS, numbered_cells
 from ranflow.rsrp.published import Prepared, fit_published, published_dbm
+from ranflow.rsrp.sampling import outwards
 from ranflow.rsrp.selection import Selection
 
 FOLDS = 5
 PUBLISHED_TEST_ROWS = 400
+# With fewer, a held-out row has no measurement of its own cell nearby under any split.
+LEAST_ROWS_A_CELL = 40
 # The published ablation: the ranks taken out of the top ten, and those put in their place.
 SWAPS = (((8, 9, 10), (20, 21, 22)), ((6, 7, 8), (17, 18, 19)), ((3, 4, 5), (14, 15, 16)))
 KEYS = ["model", "split", "fold", "training_rows", "test_rows"]
@@ -53,38 +58,61 @@ class Division:
 
 Outcome = tuple[str, Division, pd.DataFrame]
 """A model's name, and its predictions of the division's test rows."""
+Inputs = Callable[[], tuple[pd.DataFrame, Ground]]
+"""Gives the points and their map. It goes in each job, so a stage's reads them from a file."""
 
 
-def sampled(points: pd.DataFrame, most: int | None, seed: int) -> pd.DataFrame:
+def sample_of(points: pd.DataFrame, most: int | None, seed: int) -> Bools:
+    """Random rows of as many neighbouring cells as `most` rows can show."""
     if most is None or len(points) <= most:
-        return points
-    return points.sample(most, random_state=seed).sort_index(ignore_index=True)
+        return np.ones(len(points), bool)
+    cell, _, masts_m = numbered_cells(points)
+    order = outwards(masts_m, seed)
+    enough = 1 + np.bincount(cell)[order].cumsum().searchsorted(most)
+    rows = np.flatnonzero(np.isin(cell, order[: max(enough, most // LEAST_ROWS_A_CELL)]))
+    chosen = np.zeros(len(points), bool)
+    chosen[np.random.default_rng(seed).choice(rows, most, replace=False)] = True
+    return chosen
 
 
-def divisions(
-    points: pd.DataFrame, ground: Ground, params: RsrpParams, seed: int
-) -> Iterator[Division]:
+def divisions(inputs: Inputs, params: RsrpParams, seed: int) -> Iterator[Once[Division]]:
     """A split that would leave nothing to test or too little to train on is passed over."""
+    points, _ = inputs()
+
+    def divided(split: str, number: int) -> Division:
+        points, ground = inputs()
+        return Division.of(points, ground, _folds(points, split, seed) == number, split, number)
+
     for split in params.compare.splits:
-        rng = np.random.default_rng(seed)
-        if split == "400_a_cell":
-            turn = points.sample(frac=1, random_state=rng).groupby("cell").cumcount().sort_index()
-            fold = turn.to_numpy() // PUBLISHED_TEST_ROWS
-        else:
-            fold = folds(groups(points, split), FOLDS, rng)
-        for number in range(params.compare.folds):
-            if 0 < (fold == number).sum() <= len(points) - LEAST_ROWS:
-                yield Division.of(points, ground, fold == number, split, number)
+        sizes = np.bincount(_folds(points, split, seed))[: params.compare.folds]
+        for number in np.flatnonzero((sizes > 0) & (sizes <= len(points) - LEAST_ROWS)).tolist():
+            yield Once(partial(divided, split, number))
+
+
+def _folds(points: pd.DataFrame, split: str, seed: int) -> Ints:
+    rng = np.random.default_rng(seed)
+    if split != "400_a_cell":
+        return folds(groups(points, split), FOLDS, rng)
+    turn = points.sample(frac=1, random_state=rng).groupby("cell").cumcount().sort_index()
+    return turn.to_numpy() // PUBLISHED_TEST_ROWS
 
 
 def held_out_predictions(
-    points: pd.DataFrame, ground: Ground, params: RsrpParams, seed: int
-) -> Iterator[Outcome]:
-    """The mean is always among the models, as the baseline."""
+    inputs: Inputs, params: RsrpParams, seed: int, run: Runner = in_turn
+) -> list[Outcome]:
+    """A job for each model and fold. The mean is always among the models, as the baseline."""
     names = MODELS if params.compare.models == "all" else [*params.compare.models, "mean"]
-    for division in divisions(points, ground, params, seed):
-        for name in dict.fromkeys(names):
-            yield name, division, division.predictions(name, params, seed)
+    trials = [
+        (name, division)
+        for division in divisions(inputs, params, seed)
+        for name in dict.fromkeys(names)
+    ]
+
+    def predicted(name: str, division: Once[Division]) -> pd.DataFrame:
+        return division().predictions(name, params, seed)
+
+    made = run([partial(predicted, *trial) for trial in trials])
+    return [(name, division(), one) for (name, division), one in zip(trials, made, strict=True)]
 
 
 def comparison(outcomes: Iterable[Outcome], params: RsrpParams) -> pd.DataFrame:

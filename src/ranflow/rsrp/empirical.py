@@ -1,5 +1,7 @@
 """Received power from a path loss formula, as published or calibrated by least squares."""
 
+from operator import itemgetter
+
 import numpy as np
 import pandas as pd
 
@@ -18,11 +20,8 @@ MOST_ROWS = 500_000
 def raw_dbm(name: str, links: pd.DataFrame) -> Floats:
     """The reference signal's power, plus a macro antenna's gain that way, less the loss."""
     formula = FORMULAS[name]
-    further = {
-        "line_of_sight": _line_of_sight(links),
-        "diffraction_db": links["diffraction_db"],
-    }
-    extra = [further[formula.takes].to_numpy()] if formula.takes else []
+    further = {"line_of_sight": _line_of_sight, "diffraction_db": itemgetter("diffraction_db")}
+    extra = [further[formula.takes](links).to_numpy()] if formula.takes else []
     gain_dbi = ANTENNA_GAIN_DBI - links["pattern_db"].to_numpy()
     return links["power_dbm"].to_numpy() + gain_dbi - formula.loss_db(*geometry(links), *extra)
 

@@ -2,14 +2,14 @@
 
 import zlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from ranflow.arrays import Arrays, Floats, Ints
-from ranflow.readers.measurements import PIXEL
+from ranflow.readers.measurements import METRES, PIXEL
 
 PIXEL_M = 5.0
 # A larger area gets larger pixels.
@@ -56,19 +56,17 @@ class Ground:
             values[inside] = layer[row[inside], column[inside]]
         return values
 
-    def known_within(self, x_m: Floats, y_m: Floats) -> bytes:
-        """All that the map says of the box around these points, wherever its own edges lie."""
-        row, column = self.pixels(x_m, y_m)
-        rows, columns = (slice(max(at.min(), 0), max(at.max() + 1, 0)) for at in (row, column))
-        known = [np.float64(self.pixel_m).tobytes()]
-        for name, layer in self.layers.items():
-            window = layer[rows, columns]
-            up, across = np.nonzero(~np.isnan(window))
-            north_m = self.south_m + (rows.start + up) * self.pixel_m
-            east_m = self.west_m + (columns.start + across) * self.pixel_m
-            known += [name.encode(), north_m.tobytes(), east_m.tobytes()]
-            known.append(window[up, across].tobytes())
-        return b"".join(known)
+    def under(self, points: pd.DataFrame) -> Self:
+        """The part of the map in the box around these points and their sites."""
+        ends = (points[[name, f"site_{name}"]].to_numpy() for name in METRES)
+        box = (np.array([one.min(), one.max()]) for one in ends)
+        (south, north), (west, east) = (np.add(at, [0, 1]).clip(0) for at in self.pixels(*box))
+        return replace(
+            self,
+            west_m=float(self.west_m + west * self.pixel_m),
+            south_m=float(self.south_m + south * self.pixel_m),
+            layers={name: one[south:north, west:east].copy() for name, one in self.layers.items()},
+        )
 
     def to_arrays(self) -> Arrays:
         shape = next((layer.shape for layer in self.layers.values()), (0, 0))

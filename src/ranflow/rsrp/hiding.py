@@ -1,12 +1,13 @@
 """Groups of measurements to hold out: single rows, blocks of the map, whole cells, whole sites."""
 
 from collections.abc import Iterator
+from math import ceil
 
 import numpy as np
 import pandas as pd
 
 from ranflow.arrays import Bools, Floats, Ints
-from ranflow.rsrp.points import site_numbers
+from ranflow.rsrp.points import numbered_cells, site_numbers
 
 SPLITS = ("row", "block", "cell", "site")
 BLOCK_M = 100
@@ -22,10 +23,8 @@ def groups(points: pd.DataFrame, split: str) -> Ints:
         return np.arange(len(points))
     if split == "block":
         return blocks(points[["x_m", "y_m"]].to_numpy(), BLOCK_M)
-    cell = pd.factorize(points["cell"], sort=True)[0]
-    if split == "cell":
-        return cell
-    return site_numbers(points[["site_x_m", "site_y_m"]].groupby(cell).first().to_numpy())[cell]
+    cell, _, masts_m = numbered_cells(points)
+    return cell if split == "cell" else site_numbers(masts_m)[cell]
 
 
 def blocks(at_m: Floats, side_m: float) -> Ints:
@@ -46,29 +45,29 @@ def held_out_rows(links: pd.DataFrame, seed: int) -> Bools:
 
 
 def rehearsals(
-    at_m: Floats, cell: Ints, site: Ints, each: int, rng: np.random.Generator
+    at_m: Floats, cell: Ints, site: Ints, share: float, effort: float, rng: np.random.Generator
 ) -> Iterator[tuple[Bools, Ints]]:
     """Rounds that mimic the four cases: the rows to hide, and those of them to predict.
 
-    A round hides little, so that the rest is as dense as prediction will find it. Over all
-    rounds about `each` rows are predicted for each case, from all cells and sites.
+    A round hides little, so that the rest is as dense as prediction will find it. Over all rounds
+    about `share` of the rows are predicted for each case. With an `effort` of 1 they come from all
+    cells and sites, and with less from that share of the rounds.
     """
-    share = min(1.0, each / len(cell))
 
-    def some(hidden: Bools) -> Ints:
+    def some(hidden: Bools, rounds_share: float) -> Ints:
         rows = np.flatnonzero(hidden)
-        return rows[rng.random(len(rows)) < share]
+        return rows[rng.random(len(rows)) < share / rounds_share]
 
     row_fold = folds(np.arange(len(cell)), GAP_ROUNDS, rng)
-    for number in range(GAP_ROUNDS):
-        side_m = GAP_SIDES_M[number % len(GAP_SIDES_M)]
+    sides_m = GAP_SIDES_M * ceil(max(effort, share) * GAP_ROUNDS / len(GAP_SIDES_M))
+    for number, side_m in enumerate(sides_m):
         block = blocks(at_m + rng.uniform(0, side_m, 2).astype(at_m.dtype), side_m)
         hidden = folds(block, GAP_ROUNDS, rng) == rng.integers(GAP_ROUNDS)
-        rows = np.union1d(some(hidden), some(row_fold == number))
+        played = len(sides_m) / GAP_ROUNDS
+        rows = np.union1d(some(hidden, played), some(row_fold == number, played))
         hidden[rows] = True
         yield hidden, rows
-
     cell_fold, site_fold = folds(cell, CELL_ROUNDS, rng), folds(site, CELL_ROUNDS, rng)
-    for number in range(CELL_ROUNDS):
+    for number in range(rounds := ceil(max(effort, share) * CELL_ROUNDS)):
         hidden = (cell_fold == number) | (site_fold == CELL_ROUNDS - 1 - number)
-        yield hidden, some(hidden)
+        yield hidden, some(hidden, rounds / CELL_ROUNDS)

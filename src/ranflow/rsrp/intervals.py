@@ -4,11 +4,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-import pandas as pd
 
-from ranflow.arrays import Bools, Floats, Ints
+from ranflow.arrays import Arrays, Bools, Floats, Ints
 from ranflow.rsrp.metrics import pcrr
-from ranflow.rsrp.survey import CASES
 
 LEVELS = np.linspace(0.001, 0.999, 999)
 CUTS = np.linspace(0.15, 0.5, 15)
@@ -31,7 +29,7 @@ class Trial:
 
 @dataclass(frozen=True)
 class Calibration:
-    """A row for each of `CASES`. Errors are in units of a prediction's own spread."""
+    """A row for each case. Errors are in units of a prediction's own spread."""
 
     bias: Floats
     deviation: Floats
@@ -69,23 +67,22 @@ class Calibration:
         *,
         share: float,
         weak_dbm: float,
-    ) -> pd.DataFrame:
+    ) -> Arrays:
         """The interval holds `share` of the measurements, before `extra_db` widens it."""
         centre_dbm = predicted_dbm + spread_db * self.bias[case]
         spread_db = np.hypot(spread_db * self.deviation[case], extra_db)
         ends, chance = np.empty((2, len(case))), np.empty(len(case))
-        for number in range(len(CASES)):
-            rows, quantiles = case == number, self.quantiles[number]
-            ends[:, rows] = np.interp([0.5 - share / 2, 0.5 + share / 2], LEVELS, quantiles)[
-                :, None
-            ]
+        tails = np.array([[0.5 - share / 2], [0.5 + share / 2]])
+        for number, quantiles in enumerate(self.quantiles):
+            rows = case == number
+            ends[:, rows] = np.interp(tails, LEVELS, quantiles)
             margin = (weak_dbm - centre_dbm[rows]) / spread_db[rows]
             chance[rows] = np.interp(margin, quantiles, LEVELS)
         low_dbm, high_dbm = (centre_dbm + ends * spread_db).round(2)
-        columns = {
+        return {
             "predicted_dbm": predicted_dbm.round(2),
             "low_dbm": low_dbm,
             "high_dbm": high_dbm,
+            "weak_probability": chance.round(3),
+            "weak": chance > self.cuts[case],
         }
-        weak = {"weak_probability": chance.round(3), "weak": chance > self.cuts[case]}
-        return pd.DataFrame(columns | weak)

@@ -4,18 +4,21 @@ import numpy as np
 import pandas as pd
 from pyproj import Geod
 
-from ranflow.arrays import Floats
+from ranflow.arrays import Bools, Floats, Ints
 from ranflow.errors import InputError
 from ranflow.readers.measurements import DEGREES, METRES, at_site
-from ranflow.rsrp.cells import OF_CELL, looked_up
+from ranflow.rsrp.cells import OF_CELL, positions_of
 from ranflow.rsrp.checks import first_reasons
-from ranflow.rsrp.points import ASSUMED, axes_of
+from ranflow.rsrp.points import ASSUMED, POSITIONS, axes_of
+from ranflow.rsrp.sampling import hashes
 from ranflow.rsrp.set_aside import NO_POSITION, NO_RSRP
 
 # LTE's timing advance reaches 100 km.
 LONGEST_LINK_M = 150_000
+LONGEST_DEGREE_M = 111_700
 OTHER_BAND_SHARE = 0.1
-UNKNOWN = " is not in the cell table"
+# These three are spelt out only for the rows that they strike.
+UNKNOWN, TOO_FAR, FAULTY = "unknown", "too far", "faulty"
 
 
 def joined(
@@ -27,45 +30,36 @@ def joined(
     """
     axes = axes_of(rows)
     ends = [*axes, *at_site(axes)]
-    failures, faulty, listed = {}, pd.Series(dtype="str"), None
+    failures, at = {}, np.full(len(rows), -1)
     if cells is not None:
-        listed = looked_up(cells, rows["cell"])
-        if "frequency_mhz" in rows and "frequency_mhz" in listed and ends[2] not in rows:
-            apart = (rows["frequency_mhz"] / listed["frequency_mhz"] - 1).abs()
+        at = positions_of(rows["cell"], cells)
+        if "frequency_mhz" in rows and "frequency_mhz" in cells and ends[2] not in rows:
+            apart = (rows["frequency_mhz"] / _taken(cells["frequency_mhz"], at, rows) - 1).abs()
             failures["the cell table has this id on another band"] = apart > OTHER_BAND_SHARE
-        faulty = (listed["reason"] + " in " + listed["place"]).dropna()
-        rows = rows.assign(
-            cell=listed["cell"].fillna(rows["cell"]),
-            **{
-                name: rows[name].fillna(listed[name]) if name in rows else listed[name]
-                for name in listed.columns.intersection(OF_CELL)
-            },
-        )
+        rows = _with_antennas(rows, cells, at)
     rows = rows.assign(**{name: np.nan for name in ends if name not in rows})
-    unsited = rows[ends[2:]].isna().any(axis=1)
-    if listed is not None:
-        failures[UNKNOWN] = unsited & listed["place"].isna()
-    unit = "degrees" if axes == DEGREES else "metres"
-    failures[f"the cell has no position in {unit}"] = unsited
-    failures[NO_POSITION] = rows[axes].isna().any(axis=1)
+    unsited = _blank(rows, ends[2:])
+    if cells is not None:
+        failures[UNKNOWN] = unsited & (at < 0)
+    failures[f"the cell has no position in {'degrees' if axes == DEGREES else 'metres'}"] = unsited
+    failures[NO_POSITION] = _blank(rows, axes)
     if measured:
         rows = _with_power(rows)
-        failures[NO_RSRP] = rows["rsrp_dbm"].isna()
+        failures[NO_RSRP] = _blank(rows, ["rsrp_dbm"])
+    failures[TOO_FAR] = _too_far(rows, ends)
 
-    reasons = faulty.combine_first(first_reasons(failures, rows.index))
-    reasons = reasons.mask(reasons == UNKNOWN, "cell " + rows["cell"][reasons.index] + UNKNOWN)
-    far = rows.loc[_length_m(rows[ends]) > LONGEST_LINK_M, ["cell", *ends]]
-    if len(far := far.drop(index=reasons.index, errors="ignore")):
-        where = "" if listed is None else (" (" + listed["place"][far.index] + ")").fillna("")
-        reasons = pd.concat([reasons, _why_far(far, ends) + where]).sort_index()
-    return rows, reasons.astype("str")
+    if cells is not None:
+        failures = {FAULTY: np.append(cells["reason"].notna(), False)[at]} | failures
+    reasons = first_reasons(failures, rows.index)
+    if len(reasons):
+        bad = rows.index.get_indexer(reasons.index)
+        reasons = _in_full(reasons, rows[["cell", *ends]].take(bad), cells, at[bad])
+    return rows, reasons
 
 
-def without_repeats(rows: pd.DataFrame) -> pd.DataFrame:
-    """A measurement that is there twice would be predicted from itself, and look easy."""
-    key = rows.filter(["time", "cell", *axes_of(rows), "rsrp_dbm"])
-    repeated = pd.util.hash_pandas_object(key, index=False).duplicated()
-    return rows[~repeated] if repeated.any() else rows
+def identities(rows: pd.DataFrame) -> Ints:
+    """Equal for a measurement that is there twice: it would be predicted from itself."""
+    return hashes(rows.filter(["time", "cell", *axes_of(rows), "rsrp_dbm"]))
 
 
 def stop_if_mixed_axes(axes: dict[str, list[str]]) -> None:
@@ -78,21 +72,64 @@ def stop_if_mixed_axes(axes: dict[str, list[str]]) -> None:
 
 
 def stop_if_degrees_as_metres(rows: pd.DataFrame, where: str) -> None:
-    if axes_of(rows) == METRES:
-        length_m = pd.Series(_length_m(rows[[*METRES, *at_site(METRES)]]))
-        if 0 < length_m.median() < 0.5 and rows[METRES].abs().median().max() <= 180:
-            raise InputError(
-                where,
-                "x and y are read as metres, but they look like degrees",
-                "Name those columns longitude and latitude.",
-            )
+    if axes_of(rows) == DEGREES or (np.abs(rows["x_m"].to_numpy()) > 180).all():
+        return
+    length_m = pd.Series(_length_m(rows[POSITIONS]))
+    if 0 < length_m.median() < 0.5 and rows[METRES].abs().median().max() <= 180:
+        raise InputError(
+            where,
+            "x and y are read as metres, but they look like degrees",
+            "Name those columns longitude and latitude.",
+        )
+
+
+def _with_antennas(rows: pd.DataFrame, cells: pd.DataFrame, at: Ints) -> pd.DataFrame:
+    columns = {"cell": _taken(cells["cell"], at, rows).fillna(rows["cell"])}
+    for name in cells.columns.intersection(OF_CELL):
+        if name not in rows:
+            columns[name] = _taken(cells[name], at, rows)
+        elif _blank(rows, [name]).any():
+            columns[name] = rows[name].fillna(_taken(cells[name], at, rows))
+    return rows.assign(**columns)
+
+
+def _taken(column: pd.Series, at: Ints, rows: pd.DataFrame) -> pd.Series:
+    return pd.Series(column.array.take(at, allow_fill=True), rows.index, copy=False)
+
+
+def _blank(rows: pd.DataFrame, names: list[str]) -> Bools:
+    return np.logical_or.reduce([np.isnan(rows[name].to_numpy(float)) for name in names])
 
 
 def _with_power(rows: pd.DataFrame) -> pd.DataFrame:
+    if "path_loss_db" not in rows:
+        return rows
     given = rows.reindex(columns=["rsrp_dbm", "path_loss_db", "power_dbm"]).astype(np.float32)
     left_dbm = given["power_dbm"].fillna(ASSUMED["power_dbm"]) - given["path_loss_db"]
-    rows = rows.drop(columns="path_loss_db", errors="ignore")
-    return rows.assign(rsrp_dbm=given["rsrp_dbm"].fillna(left_dbm))
+    return rows.drop(columns="path_loss_db").assign(rsrp_dbm=given["rsrp_dbm"].fillna(left_dbm))
+
+
+def _too_far(rows: pd.DataFrame, ends: list[str]) -> Bools:
+    """A geodesic is slow to work out, so only the rows that could be too far get one."""
+    east, north, site_east, site_north = (rows[name].to_numpy(float) for name in ends)
+    unit_m = 1 if ends[0] in METRES else LONGEST_DEGREE_M
+    far = unit_m * (np.abs(east - site_east) + np.abs(north - site_north)) > LONGEST_LINK_M
+    if far.any():
+        far[far] = _length_m(rows.loc[far, ends]) > LONGEST_LINK_M
+    return far
+
+
+def _in_full(
+    reasons: pd.Series, bad: pd.DataFrame, cells: pd.DataFrame | None, at: Ints
+) -> pd.Series:
+    said = reasons.mask(reasons == UNKNOWN, "cell " + bad["cell"] + " is not in the cell table")
+    if (far := reasons == TOO_FAR).any():
+        said[far] = _why_far(bad[far], list(bad.columns[1:]))
+    if cells is not None:
+        place, fault = (_taken(cells[name], at, bad) for name in ("place", "reason"))
+        said = said.mask(far & (at >= 0), said + " (" + place + ")")
+        said = said.mask(reasons == FAULTY, fault + " in " + place)
+    return said
 
 
 def _length_m(ends: pd.DataFrame) -> Floats:

@@ -6,10 +6,10 @@ import pandas as pd
 from ranflow.arrays import Floats
 from ranflow.radio.antennas import sector_attenuation_db
 from ranflow.radio.geometry import bearing_deg, depression_deg, wrapped_deg
-from ranflow.readers.measurements import ANTENNA, PIXEL
+from ranflow.readers.measurements import ANTENNA, METRES
 from ranflow.rsrp import obstacles
 from ranflow.rsrp.ground import Ground
-from ranflow.rsrp.points import ASSUMED, RECEIVER_HEIGHT_M
+from ranflow.rsrp.points import ASSUMED, DESCRIPTION, POSITIONS, RECEIVER_HEIGHT_M, offsets_m
 
 LEAST_DISTANCE_M = 1.0
 CHUNK_ROWS = 2**18
@@ -25,15 +25,18 @@ def described(points: pd.DataFrame, ground: Ground, *, traced: bool = True) -> p
     `blanks` has a bit for each of `ANTENNA` that was missing. Paths that are not `traced` have
     no obstacles.
     """
-    filled = {name: points[name].fillna(value) for name, value in ASSUMED.items()}
-    filled["blanks"] = np.packbits(points[ANTENNA].isna(), axis=1, bitorder="little")[:, 0]
+    given = {name: points[name].to_numpy() for name in [*POSITIONS, *DESCRIPTION]}
+    blank = [np.isnan(given[name]) for name in ANTENNA]
+    filled = {"blanks": np.packbits(blank, axis=0, bitorder="little")[0]}
+    for name, rows in zip(ANTENNA, blank, strict=True):
+        if name in ASSUMED and rows.any():
+            filled[name] = np.where(rows, np.float32(ASSUMED[name]), given[name])
     for end in ("", "site_"):
-        for name in PIXEL:
-            if (blank := points[end + name].isna().to_numpy()).any():
-                values = filled[end + name] = points[end + name].to_numpy(np.float32, copy=True)
-                x_m, y_m = (points[end + axis].to_numpy()[blank] for axis in ("x_m", "y_m"))
-                values[blank] = ground.at(name, x_m, y_m)
-                if name == "building_m" and name in ground.layers:
+        for name in ground.layers:
+            if (rows := np.isnan(given[end + name])).any():
+                values = filled[end + name] = given[end + name].astype(np.float32)
+                values[rows] = ground.at(name, *(given[end + axis][rows] for axis in METRES))
+                if name == "building_m":
                     np.nan_to_num(values, copy=False)  # as on a path, a blank pixel is bare
     points = points.assign(**filled)
     derived = np.empty((len(DERIVED), len(points)), np.float32)
@@ -41,30 +44,32 @@ def described(points: pd.DataFrame, ground: Ground, *, traced: bool = True) -> p
         rows = slice(start, start + CHUNK_ROWS)
         derived[:, rows] = _derived(points.iloc[rows], ground if traced else None)
     columns = pd.DataFrame(derived.T, points.index, DERIVED, copy=False)
-    return pd.concat([points.drop(columns=list(DERIVED), errors="ignore"), columns], axis=1)
+    stale = [name for name in DERIVED if name in points]
+    return pd.concat([points.drop(columns=stale) if stale else points, columns], axis=1)
 
 
 def tilt_deg(links: pd.DataFrame) -> Floats:
-    return (links["electrical_tilt_deg"] + links["mechanical_tilt_deg"]).to_numpy()
+    return links["electrical_tilt_deg"].to_numpy() + links["mechanical_tilt_deg"].to_numpy()
 
 
 def _derived(points: pd.DataFrame, ground: Ground | None) -> list[Floats]:
-    tx = points[["site_x_m", "site_y_m", "site_ground_m", "height_m"]].to_numpy(float, copy=True)
-    rx = points[["x_m", "y_m", "ground_m", "height_m"]].to_numpy(float, copy=True)
-    rx[:, 3] = RECEIVER_HEIGHT_M
+    site_m, point_m, height_m = (
+        points[name].to_numpy() for name in ("site_ground_m", "ground_m", "height_m")
+    )
     # An end whose ground level is not known is taken to be level with the other.
-    level_m = np.nan_to_num(np.fmax(tx[:, 2], rx[:, 2]))
-    for end in (tx, rx):
-        end[:, 2] = np.where(np.isnan(end[:, 2]), level_m, end[:, 2])
-
-    east_m, north_m, rise_m, above_m = (rx - tx).T.astype(np.float32)
-    distance_m, drop_m = np.hypot(east_m, north_m).clip(LEAST_DISTANCE_M), -rise_m - above_m
+    level_m = np.nan_to_num(np.fmax(site_m, point_m))
+    site_m, point_m = (np.where(np.isnan(end), level_m, end) for end in (site_m, point_m))
+    east_m, north_m = offsets_m(points)
+    distance_m = np.hypot(east_m, north_m).clip(LEAST_DISTANCE_M)
+    drop_m = site_m - point_m + height_m - RECEIVER_HEIGHT_M
     off_azimuth = wrapped_deg(bearing_deg(east_m, north_m) - points["azimuth_deg"].to_numpy())
     off_tilt = depression_deg(distance_m, drop_m) - tilt_deg(points)
     pattern_db = sector_attenuation_db(np.nan_to_num(off_azimuth), off_tilt)
     angles = [distance_m, drop_m, off_azimuth, off_tilt, pattern_db]
     if ground is None:
         return angles + [np.zeros_like(distance_m)] * len(obstacles.COLUMNS)
-    frequency_mhz = points["frequency_mhz"].to_numpy(float, copy=True)
-    met = obstacles.obstacles(ground, tx.copy("C"), rx.copy("C"), frequency_mhz)
+    x_m, y_m, site_x_m, site_y_m = (points[name].to_numpy() for name in POSITIONS)
+    tx = np.column_stack([site_x_m, site_y_m, site_m, height_m])
+    rx = np.column_stack([x_m, y_m, point_m, np.full(len(points), RECEIVER_HEIGHT_M)])
+    met = obstacles.obstacles(ground, tx, rx, points["frequency_mhz"].to_numpy(float, copy=True))
     return [*angles, *met.T]

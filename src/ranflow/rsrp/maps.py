@@ -8,10 +8,11 @@ import pandas as pd
 
 from ranflow.arrays import Floats
 from ranflow.errors import InputError
-from ranflow.rsrp.ground import Ground, grid_over
+from ranflow.rsrp.ground import PIXEL_M, Ground, grid_over
 
 # How far around the measurements the map is kept, for predictions there.
 MARGIN_M = 3000
+MOST_BLANK_SHARE = 0.05
 
 
 def ground_of(points: pd.DataFrame, rasters: Sequence[Path], crs: str | None) -> Ground:
@@ -43,8 +44,12 @@ def ground_of(points: pd.DataFrame, rasters: Sequence[Path], crs: str | None) ->
 def what_the_map_lacks(points: pd.DataFrame, ground: Ground) -> list[str]:
     if "building_m" not in ground.layers:
         return ["there is no map of buildings: no path counts as blocked by one"]
+    notes = []
+    if ground.pixel_m > PIXEL_M:
+        notes.append(f"the area is so large that its map has pixels of {ground.pixel_m:g} m")
     if not ground.whole:
-        return ["there is no map file: obstacles are known only at the measured pixels"]
+        return [*notes, "there is no map file: obstacles are known only at the measured pixels"]
     heights_m = ground.at("building_m", points["x_m"].to_numpy(), points["y_m"].to_numpy())
-    blank = np.isnan(heights_m).mean()
-    return [f"the map of buildings is blank at {blank:.0%} of the points"] * int(blank > 0.05)
+    if (blank := np.isnan(heights_m).mean()) > MOST_BLANK_SHARE:
+        notes.append(f"the map of buildings is blank at {blank:.0%} of the points")
+    return notes

@@ -9,6 +9,7 @@ import pandas as pd
 
 from ranflow.arrays import Bools, Floats, Ints
 from ranflow.pipeline.store import Stored
+from ranflow.pipeline.workers import in_turn
 from ranflow.rsrp import empirical
 from ranflow.rsrp.audit import strays
 from ranflow.rsrp.default import Default
@@ -19,6 +20,8 @@ from ranflow.rsrp.links import described
 from ranflow.rsrp.metrics import scores
 from ranflow.rsrp.params import FORMULAS, RsrpParams
 from ranflow.rsrp.published import Parts, Prepared, fit_published, published_dbm
+from ranflow.rsrp.rehearsal import Rehearser
+from ranflow.rsrp.retuning import RETUNED, as_measured, measured_antennas
 from ranflow.rsrp.scope import FAR, Scope
 from ranflow.rsrp.survey import CASES, Survey
 
@@ -44,15 +47,17 @@ class Model:
         params: RsrpParams,
         seed: int,
         done: Prepared | None = None,
+        rehearse: Rehearser = in_turn,
     ) -> Self:
         """On links that are `described` over this ground."""
         name, stray = params.model, strays(links)
         sound = ~stray | (stray.mean() > 0.5)
         if name == "default":
             default, survey, trial = Default.fit(
-                links, mapped=ground.whole, seed=seed, device=params.device
+                links, rehearse, mapped=ground.whole, seed=seed, device=params.device
             )
             parts = default.to_parts()
+            parts["antennas"] = {"settings": measured_antennas(links, survey.cell)}
         else:
             survey = Survey.of(links, *np.zeros((2, len(links))))
             hidden = held_out_rows(links, seed)
@@ -61,7 +66,7 @@ class Model:
             predicted_dbm = published_dbm(name, parts, links[hidden], ground)
             trial = Trial(np.flatnonzero(hidden), case, predicted_dbm, np.ones(len(case)))
 
-        tried = links.iloc[trial.rows]
+        tried = links.take(trial.rows)
         hidden_groups = [groups(tried, split) for split in SPLITS]
         measured_dbm = tried["rsrp_dbm"].to_numpy(float)
         calibration = Calibration.fit(trial, measured_dbm, hidden_groups, params.weak_dbm)
@@ -80,54 +85,74 @@ class Model:
         }
         return cls(manifest, parts, ground, survey)
 
-    def predict(self, points: pd.DataFrame, hidden: Bools | None = None) -> pd.DataFrame:
+    def predict(self, links: pd.DataFrame, hidden: Bools | None = None) -> pd.DataFrame:
         """`predicted_dbm`, its interval, `weak_probability`, `weak`, `case` and `outside`.
 
-        `hidden` marks training rows that the prediction is not to lean on.
+        The links are `described`. `hidden` marks training rows that it is not to lean on.
         """
-        name, scope = self.manifest["model"], Scope(**self.manifest["scope"])
-        links = described(points, self.ground, traced=name != "default" or self.ground.whole)
         survey = self.survey if hidden is None else self.survey.hiding(hidden)
-        case, predicted_dbm, spread_db = self._estimates(survey, links)
+        answers = [
+            self._answers(part, links.take(rows).reset_index(drop=True)).set_axis(rows)
+            for rows, part in survey.by_region(links)
+        ]
+        return pd.concat(answers).sort_index() if len(answers) > 1 else answers[0]
 
+    def physics_dbm(self, links: pd.DataFrame) -> Floats:
+        """The baseline, which is also what the default falls back on far from a site."""
+        return empirical.calibrated_dbm(BASELINE, self.parts["physics"], links)
+
+    def described(self, points: pd.DataFrame) -> pd.DataFrame:
+        traced = uses_obstacles(self.manifest["model"], self.ground)
+        return described(points, self.ground, traced=traced)
+
+    def _answers(self, survey: Survey, links: pd.DataFrame) -> pd.DataFrame:
+        name, scope = self.manifest["model"], Scope(**self.manifest["scope"])
+        case, predicted_dbm, spread_db, doubt_db = self._estimates(survey, links)
         calibration = Calibration(**self.parts["calibration of errors"])
-        breaches = scope.breaches(links)
-        far = breaches[FAR] = breaches[FAR].copy()
-        far[far] = ~survey.measured_within(survey.locate(links[far]), NEAR_M)
+        breaches, floor_dbm = scope.breaches(links), np.full(len(links), np.inf)
+        if (far := breaches[FAR].copy()).any():
+            far[far] = ~survey.measured_within(survey.locate(links[far]), NEAR_M)
+            breaches[FAR], floor_dbm[far] = far, self.physics_dbm(links[far])
+            if name == "default":
+                # It learned this far out only from strays, which a new cell may have too.
+                new = case >= CASES.index("new cell")
+                unlearned = far & ~(new & (links["distance_m"].to_numpy() <= scope.furthest_m))
+                predicted_dbm[unlearned] = floor_dbm[unlearned]
         breaches["too few such cases to calibrate on"] = ~calibration.trusted[case]
         if name in FORMULAS:
             breaches["outside the formula's range"] = ~empirical.in_range(name, links)
-        physics_dbm = self.physics_dbm(points[far])
-        if name == "default":
-            # It learned this far out only from strays, which a new cell may have too.
-            lesson = (case >= CASES.index("new cell")) & (
-                links["distance_m"].to_numpy() <= scope.furthest_m
-            )
-            predicted_dbm[far] = np.where(lesson[far], predicted_dbm[far], physics_dbm)
 
-        outside = _listed(breaches)
-        extra_db, weak_dbm = OUTSIDE_DB * (outside != ""), self.manifest["weak_dbm"]
+        beyond = np.logical_or.reduce(list(breaches.values()))
         answers = calibration.apply(
-            case,
-            predicted_dbm,
-            spread_db,
-            extra_db,
+            *(case, predicted_dbm, spread_db),
+            np.hypot(OUTSIDE_DB * beyond, np.nan_to_num(doubt_db)),
             share=self.manifest["interval"],
-            weak_dbm=weak_dbm,
+            weak_dbm=self.manifest["weak_dbm"],
         )
-        answers.loc[far, "low_dbm"] = np.minimum(answers["low_dbm"][far], physics_dbm.round(2))
-        return answers.assign(case=pd.array(CASES, dtype="str")[case], outside=outside)
+        answers["low_dbm"] = np.minimum(answers["low_dbm"], floor_dbm.round(2))
+        outside = _listed(breaches | {RETUNED: ~np.isnan(doubt_db)})
+        return pd.DataFrame(answers | {"case": pd.array(CASES, "str")[case], "outside": outside})
 
-    def physics_dbm(self, points: pd.DataFrame) -> Floats:
-        """The baseline, which is also what the default falls back on far from a site."""
-        links = described(points, self.ground, traced=False)
-        return empirical.calibrated_dbm(BASELINE, self.parts["physics"], links)
-
-    def _estimates(self, survey: Survey, links: pd.DataFrame) -> tuple[Ints, Floats, Floats]:
-        if (name := self.manifest["model"]) == "default":
-            return self._default.predict(survey, links)
-        predicted_dbm = published_dbm(name, self.parts, links, self.ground)
-        return survey.cases(survey.locate(links)), predicted_dbm, np.ones(len(links))
+    def _estimates(
+        self, survey: Survey, links: pd.DataFrame
+    ) -> tuple[Ints, Floats, Floats, Floats]:
+        """The case, the prediction and its spread, and the doubt that a changed antenna adds."""
+        name, doubt_db = self.manifest["model"], np.full(len(links), np.nan)
+        if name != "default":
+            predicted_dbm = published_dbm(name, self.parts, links, self.ground)
+            return survey.cases(survey.locate(links)), predicted_dbm, np.ones(len(links)), doubt_db
+        estimates = case, predicted_dbm, spread_db = self._default.predict(survey, links)
+        if "antennas" in self.parts:  # the earliest models lack them
+            then = as_measured(links, self.parts["antennas"]["settings"][survey.locate(links).cell])
+            if len(rows := then.index):
+                now, then = links.take(rows), self.described(then)
+                case[rows], then_dbm, spread_db[rows] = self._default.predict(survey, then)
+                change_db = self.physics_dbm(now) - self.physics_dbm(then)
+                predicted_dbm[rows] = then_dbm + change_db
+                # Cells are mostly measured where they serve, which flattens the calibrated formula.
+                raw_db = empirical.raw_dbm(BASELINE, now) - empirical.raw_dbm(BASELINE, then)
+                doubt_db[rows] = np.abs(raw_db - change_db)
+        return *estimates, doubt_db
 
     @cached_property
     def _default(self) -> Default:
@@ -144,6 +169,11 @@ class Model:
         return cls(stored.manifest, parts, *shared)
 
 
+def uses_obstacles(name: str, ground: Ground) -> bool:
+    """The default has no use for those of the measured pixels."""
+    return name != "default" or ground.whole
+
+
 def _record(
     trial: Trial,
     tried: pd.DataFrame,
@@ -151,15 +181,15 @@ def _record(
     training: pd.DataFrame,
     params: RsrpParams,
 ) -> dict[str, dict[str, float]]:
-    answers = calibration.apply(
-        *(trial.case, trial.predicted_dbm, trial.spread_db, np.zeros(len(tried))),
-        share=params.interval,
-        weak_dbm=params.weak_dbm,
+    answers = pd.DataFrame(
+        calibration.apply(
+            *(trial.case, trial.predicted_dbm, trial.spread_db, np.zeros(len(tried))),
+            share=params.interval,
+            weak_dbm=params.weak_dbm,
+        )
     )
-    measured_dbm, fitted = (
-        tried["rsrp_dbm"].to_numpy(float),
-        empirical.calibrate(BASELINE, training),
-    )
+    measured_dbm = tried["rsrp_dbm"].to_numpy(float)
+    fitted = empirical.calibrate(BASELINE, training)
     baseline_db = empirical.calibrated_dbm(BASELINE, fitted, tried) - measured_dbm
     record = {}
     for number in np.flatnonzero(calibration.trusted):

@@ -1,16 +1,29 @@
 """The default model's inputs: a link's physics, and what was measured around its point."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 
+import numba
 import numpy as np
 import pandas as pd
+from threadpoolctl import ThreadpoolController
 
 from ranflow.arrays import Floats, Ints
 from ranflow.learn.kriging import krige
+from ranflow.rsrp import obstacles
+from ranflow.rsrp.points import POSITIONS
 from ranflow.rsrp.surroundings import DISCS_M, GROUPS, PRIOR, SUMS, disc_sums
 from ranflow.rsrp.survey import Located, Survey
 from ranflow.rsrp.tiles import RESIDUAL, TREND, WEIGHT, X, Y
 
+# For cells that have measurements, and for those that have none.
+EXPERTS = ("measured", "new")
+LINK_COLUMNS = [
+    *("cell", *POSITIONS, "stretch", "distance_m", "off_azimuth_deg", "off_tilt_deg"),
+    *("pattern_db", "power_dbm", "building_m", *obstacles.COLUMNS),
+]
+CHUNK_ROWS = 2048
 # Tile side, neighbours, range, and the noise of one measurement as a share of the variance.
 KRIGINGS = ((5, 16, 60, 0.17), (10, 28, 90, 0.12), (30, 16, 200, 0.1))
 # Shadows are longer along the ray than across it.
@@ -20,12 +33,54 @@ LEAST_WEIGHT = 1e-6
 Named = Iterator[tuple[str, Floats]]
 
 
+def by_expert(
+    survey: Survey,
+    links: pd.DataFrame,
+    trend: Floats,
+    use: Callable[[str, Floats, Floats], tuple[Floats, Floats]] = lambda _, guess, x: (guess, x),
+    *,
+    mapped: bool,
+) -> list[tuple[str, Ints, Ints, Floats, Floats]]:
+    """For chunks of the links: the expert, their positions and cases, and what `use` returns.
+
+    `use` takes the expert's name, the first guess at the residual, and [row, input].
+    """
+    if not len(links):
+        return []
+    at, physical = survey.locate(links), physical_inputs(links, trend, mapped=mapped)
+    # Neighbours in the order find each other's tiles still in the processor's cache.
+    column, row = (at.places[:, :2].T // 20).astype(np.int64)
+    order = np.lexsort((at.places[:, 0], row, column // 8, row // 8, at.cell))
+    new = survey.summaries["cell"][at.cell[order], 0] == 0
+
+    def work(name: str, rows: Ints) -> tuple[str, Ints, Ints, Floats, Floats]:
+        some = at.take(rows)
+        guess, inputs = nearby_inputs(survey, some, trend[rows], measured=name == "measured")
+        x = np.array([*physical[:, rows], *inputs.values()], np.float32).T
+        return name, rows, survey.cases(some), *use(name, guess, x)
+
+    done = []
+    threads = numba.config.NUMBA_NUM_THREADS
+    with _libraries().limit(limits=1, user_api="blas"), ThreadPoolExecutor(threads) as pool:
+        for name, rows in zip(EXPERTS, (order[~new], order[new]), strict=True):
+            if chunks := [rows[at : at + CHUNK_ROWS] for at in range(0, len(rows), CHUNK_ROWS)]:
+                done.append(work(name, chunks[0]))  # alone, because it builds the indexes
+                done += pool.map(work, [name] * len(chunks), chunks[1:])
+    return done
+
+
+@cache
+def _libraries() -> ThreadpoolController:
+    """Finding them takes longer than predicting a row."""
+    return ThreadpoolController()
+
+
 def physical_inputs(links: pd.DataFrame, trend: Floats, *, mapped: bool) -> Floats:
     """[input, row], each of about unit size.
 
     An antenna's own height and tilt are left out: a network uses them to tell the cells apart.
     """
-    column = {name: values.to_numpy() for name, values in links.select_dtypes("float32").items()}
+    column = {name: links[name].to_numpy() for name in LINK_COLUMNS[1:]}
     inputs = [
         trend,
         np.log(column["distance_m"] / 200 + 0.05),

@@ -30,6 +30,11 @@ class Validation(Section):
     expectations: list[Expectation] = []
 
 
+class MaxRows(Section):
+    period: int | None = Field(1_000_000, ge=100)
+    window: int | None = Field(13_000_000, ge=100)
+
+
 class Audit(Section):
     periods: int = Field(4, ge=1)
 
@@ -73,6 +78,7 @@ class RsrpParams(Section):
     interval: float = Field(0.9, ge=0.5, le=0.99)
     validation: Validation = Validation()
     training_window: Window = Window()
+    max_rows: MaxRows = MaxRows()
     audit: Audit = Audit()
     reduce: Reduce = Reduce()
     search: Search = Search()

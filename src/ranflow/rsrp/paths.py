@@ -11,7 +11,7 @@ MEASUREMENTS = VALIDATED / "periods"
 
 TRAINING = Path("data/features/rsrp")
 TRAINING_INDEX = TRAINING / "index.json"
-TRAINING_LINKS = TRAINING / "links.parquet"
+TRAINING_LINKS = TRAINING / "links"
 TRAINING_CELLS = TRAINING / "cells.parquet"
 TRAINING_MAP = TRAINING / "map"
 
@@ -37,3 +37,7 @@ LATEST_MAPS = REPORTS / "latest.html"
 METRICS = REPORTS / "metrics.json"
 PLOTS = REPORTS / "plots"
 DRIFT = REPORTS / "drift"
+
+
+def links_file(region: int) -> Path:
+    return TRAINING_LINKS / f"{region:03}.parquet"

@@ -4,16 +4,22 @@ from collections.abc import Container
 
 import numpy as np
 import pandas as pd
-from pyproj import Transformer
+from pyproj import Proj
 from scipy.sparse.csgraph import connected_components
 from scipy.spatial import KDTree
 
-from ranflow.arrays import Floats, Ints
+from ranflow.arrays import Bools, Floats, Ints
+from ranflow.errors import InputError
 from ranflow.readers.measurements import ANTENNA, DEGREES, METRES, PIXEL, at_site
 
-POSITIONS = [*METRES, *at_site(METRES)]
+MASTS = at_site(METRES)
+POSITIONS = [*METRES, *MASTS]
 DESCRIPTION = [*ANTENNA, *PIXEL, *at_site(PIXEL)]
 
+# What a projection does at a site: the bearing that true north has on it, and its scale.
+UNPROJECTED = {"north_deg": 0.0, "stretch": 1.0}
+# About 3,900 km from the projection's meridian.
+MOST_STRETCH = 1.2
 RECEIVER_HEIGHT_M = 1.5
 SAME_SITE_M = 10.0
 LEAST_ROWS = 50
@@ -34,7 +40,7 @@ def axes_of(columns: Container[str]) -> list[str]:
 
 
 def local_crs(rows: pd.DataFrame) -> str | None:
-    """A transverse Mercator through the area, so that +y is north. None for rows in metres."""
+    """A transverse Mercator through the middle of the area. None for rows in metres."""
     if axes_of(rows) == METRES:
         return None
     longitude, latitude = rows[DEGREES].quantile(interpolation="lower").round(1)
@@ -42,17 +48,62 @@ def local_crs(rows: pd.DataFrame) -> str | None:
 
 
 def points_of(rows: pd.DataFrame, crs: str | None) -> pd.DataFrame:
-    """`cell`, `POSITIONS`, `DESCRIPTION` with blanks for what is not known, and any `rsrp_dbm`."""
-    if crs:
-        project = Transformer.from_crs("EPSG:4326", crs, always_xy=True).transform
-        for end in ("", "site_"):
-            x_m, y_m = project(*(rows[end + name].to_numpy() for name in DEGREES))
-            rows = rows.assign(**{f"{end}x_m": x_m, f"{end}y_m": y_m})
-    blank = pd.Series(np.nan, rows.index, np.float32)
-    names = DESCRIPTION + ["rsrp_dbm"] * ("rsrp_dbm" in rows)
-    columns = {name: rows.get(name, blank).astype(np.float32) for name in names}
-    points = rows[POSITIONS].astype(float).assign(cell=rows["cell"], **columns)
-    return points.reset_index(drop=True)
+    """`POSITIONS`, `cell`, `DESCRIPTION` with blanks, any `rsrp_dbm`, and `UNPROJECTED`'s keys."""
+    given = _projected(rows, crs) if crs else {name: rows[name] for name in POSITIONS}
+    columns = {name: np.asarray(given[name], float) for name in POSITIONS}
+    columns["cell"] = rows["cell"].array
+    for name in [*DESCRIPTION, *["rsrp_dbm"] * ("rsrp_dbm" in rows), *UNPROJECTED]:
+        values = rows[name] if name in rows else given.get(name, UNPROJECTED.get(name, np.nan))
+        columns[name] = np.full(len(rows), values, np.float32)
+    return pd.DataFrame(columns, copy=False)
+
+
+def _projected(rows: pd.DataFrame, crs: str) -> dict[str, Floats]:
+    project = Proj(crs)
+    east, north, site_east, site_north = (
+        rows[name].to_numpy(float) for name in [*DEGREES, *at_site(DEGREES)]
+    )
+    site, sites = pd.factorize(site_east + 1j * site_north)
+    factors = project.get_factors(sites.real, sites.imag)
+    if (lost := ~(np.asarray(factors.meridional_scale) < MOST_STRETCH)[site]).any():
+        raise InputError(
+            f"cell {rows['cell'][lost].iloc[0]}",
+            "its site is too far east or west of the others for one map",
+            "Check its position, or give that part of the network a model of its own.",
+        )
+    of_site = [*project(sites.real, sites.imag), -factors.meridian_convergence]
+    of_row = (values[site] for values in [*of_site, factors.meridional_scale])
+    return dict(zip([*POSITIONS, *UNPROJECTED], [*project(east, north), *of_row], strict=True))
+
+
+def offsets_m(points: pd.DataFrame) -> tuple[Floats, Floats]:
+    """From each site to its point, in true metres east and north."""
+    x_m, y_m, site_x_m, site_y_m = (points[name].to_numpy() for name in POSITIONS)
+    turn, stretch = np.radians(points["north_deg"].to_numpy()), points["stretch"].to_numpy()
+    x_m, y_m = (x_m - site_x_m).astype(np.float32), (y_m - site_y_m).astype(np.float32)
+    cos, sin = np.cos(turn) / stretch, np.sin(turn) / stretch
+    return x_m * cos - y_m * sin, x_m * sin + y_m * cos
+
+
+def superseded(points: pd.DataFrame) -> Bools:
+    """Of rows in order of time, those from before their cell had the antenna that it last had."""
+    cell, order = pd.factorize(points["cell"])[0], np.arange(len(points))
+    last, first = np.zeros(cell.max() + 1, int), np.full(cell.max() + 1, len(points))
+    np.maximum.at(last, cell, order)
+    same = np.ones(len(points), bool)
+    for name, tolerance in (dict.fromkeys(ANTENNA, 0) | dict.fromkeys(MASTS, SAME_SITE_M)).items():
+        values = points[name].to_numpy()
+        same &= ~(np.abs(values - values[last][cell]) > tolerance)
+    np.minimum.at(first, cell[same], order[same])
+    return order < first[cell]
+
+
+def numbered_cells(points: pd.DataFrame) -> tuple[Ints, pd.Index, Floats]:
+    """Each row's cell as a number, the cells' names in order, and where each one's mast stands."""
+    cell, names = pd.factorize(points["cell"], sort=True)
+    first = np.full(len(names), len(cell))
+    np.minimum.at(first, cell, np.arange(len(cell)))
+    return cell, names, np.column_stack([points[name].to_numpy()[first] for name in MASTS])
 
 
 def what_is_missing(points: pd.DataFrame) -> list[str]:
@@ -61,7 +112,7 @@ def what_is_missing(points: pd.DataFrame) -> list[str]:
     instead["azimuth_deg"] = "the antenna is taken to be omnidirectional"
     return [
         f"{name} is missing in {count:,} of {len(points):,} rows: {instead[name]}"
-        for name, count in points[ANTENNA].isna().sum().items()
+        for name, count in ((name, points[name].isna().sum()) for name in ANTENNA)
         if count
     ]
 

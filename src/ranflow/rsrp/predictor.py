@@ -18,16 +18,13 @@ from ranflow.readers.options import InputOptions
 from ranflow.rsrp.cells import KEY, cell_table, cells_in, updated
 from ranflow.rsrp.links import described
 from ranflow.rsrp.maps import ground_of, what_the_map_lacks
-from ranflow.rsrp.model import Model
+from ranflow.rsrp.model import Model, uses_obstacles
 from ranflow.rsrp.params import RsrpParams
 from ranflow.rsrp.points import LEAST_ROWS, local_crs, points_of, what_is_missing
-from ranflow.rsrp.set_aside import in_words
+from ranflow.rsrp.set_aside import in_words, listed, refusal
 from ranflow.rsrp.sources import Measurements, Source, checked, read_measurements, tables_of
 
-ANSWERS = {
-    **dict.fromkeys(["predicted_dbm", "low_dbm", "high_dbm", "weak_probability"], "float64"),
-    **{"weak": "boolean", "case": "str", "outside": "str"},
-}
+ANSWERS = ("predicted_dbm", "low_dbm", "high_dbm", "weak_probability", "weak", "case", "outside")
 
 
 class DataWarning(UserWarning):
@@ -54,7 +51,8 @@ class Predictor:
         points = points_of(measured.rows, crs)
         ground = ground_of(points, measured.rasters, crs)
         notes = what_is_missing(points) + what_the_map_lacks(points, ground)
-        model = Model.fit(described(points, ground), ground, params.with_preset(), seed)
+        links = described(points, ground, traced=uses_obstacles(params.model, ground))
+        model = Model.fit(links, ground, params.with_preset(), seed)
         facts = {"crs": crs, "simulated": measured.simulated, "notes": notes}
         predictor = cls(model, updated(cells_in(measured.rows), measured.cells))
         return predictor.recording(**facts, input=options.model_dump(), seed=seed)
@@ -98,20 +96,19 @@ class Predictor:
             measured=False,
         )
         if len(reasons):
-            set_aside = rows.loc[reasons.index].assign(reason=reasons)
+            set_aside = listed(rows, reasons)
             if len(reasons) == len(rows):
-                where, _, cause = in_words(set_aside)[0].partition(": ")
-                raise InputError(
-                    where, cause, "No row can be predicted: mend them, or give --cells."
-                )
+                raise refusal(set_aside, "No row can be predicted: mend them, or give --cells.")
             for sentence in in_words(set_aside):
                 warn(f"not predicted: {sentence}", DataWarning, stacklevel=2)
             rows = rows.drop(index=reasons.index)
-        answers = self.model.predict(points_of(rows, crs)).set_axis(rows.index)
-        answers = answers.astype(ANSWERS).reindex(range(len(given)))
-        answers.loc[reasons.index, "outside"] = reasons
+        answers = self.model.predict(self.model.described(points_of(rows, crs)))
+        answers = answers.astype({"weak": "boolean"})
+        if len(rows) < len(given):
+            answers = answers.set_axis(rows.index).reindex(range(len(given)))
+            answers.loc[reasons.index, "outside"] = reasons
         kept = given.drop(columns=list(ANSWERS), errors="ignore")
-        return kept.assign(**{name: values.array for name, values in answers.items()})
+        return pd.concat([kept, answers.set_axis(given.index)], axis=1)
 
     def save(self, folder: str | PathLike[str]) -> None:
         stored = self.model.to_stored()

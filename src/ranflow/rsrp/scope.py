@@ -38,11 +38,11 @@ class Scope:
         )
 
     def breaches(self, links: pd.DataFrame) -> dict[str, Bools]:
-        distinct, which = np.unique(links["frequency_mhz"], return_inverse=True)
+        distinct, which = np.unique(links["frequency_mhz"].to_numpy(), return_inverse=True)
         ratios = np.abs(np.log(distinct[:, None] / np.array(self.frequencies_mhz)))
-        found = {
+        return {
             "another band": (ratios.min(axis=1) > np.log(BAND_RATIO))[which],
-            FAR: links["distance_m"] > self.reach_m,
+            FAR: links["distance_m"].to_numpy() > self.reach_m,
             "an antenna height unlike any measured": _beyond(
                 links["height_m"], self.heights_m, HEIGHT_MARGIN_M
             ),
@@ -51,12 +51,12 @@ class Scope:
             ),
             **{f"no {name}": _blank(links, ANTENNA.index(name)) for name in self.given},
         }
-        return {reason: np.asarray(rows) for reason, rows in found.items()}
 
 
 def _blank(links: pd.DataFrame, bit: int) -> Bools:
     return links["blanks"].to_numpy() & (1 << bit) > 0
 
 
-def _beyond(values: pd.Series, limits: list[float], margin: float) -> pd.Series:
-    return ~values.between(limits[0] - margin, limits[1] + margin)
+def _beyond(column: pd.Series, limits: list[float], margin: float) -> Bools:
+    values = column.to_numpy()
+    return (values < limits[0] - margin) | (values > limits[1] + margin)

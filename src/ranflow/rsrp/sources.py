@@ -23,13 +23,13 @@ from ranflow.readers.table import Table
 from ranflow.rsrp.cells import cell_table
 from ranflow.rsrp.checks import impossible, with_offsets
 from ranflow.rsrp.joining import (
+    identities,
     joined,
     stop_if_degrees_as_metres,
     stop_if_mixed_axes,
-    without_repeats,
 )
 from ranflow.rsrp.points import axes_of
-from ranflow.rsrp.set_aside import in_words, stop_if_too_many
+from ranflow.rsrp.set_aside import listed, refusal, stop_if_too_many
 
 Source: TypeAlias = str | PathLike[str] | pd.DataFrame
 
@@ -56,7 +56,7 @@ def read_measurements(
 ) -> Measurements:
     """A table with an RSRP or a path loss is measurements, any other a cell table. A GeoTIFF is a
     map, and a folder stands for its files."""
-    rasters, measured, listed = [], [], []
+    rasters, measured, tables = [], [], []
     for source in _unfolded(sources):
         if isinstance(source, Path) and source.suffix.lower() in RASTER_SUFFIXES:
             rasters.append(source)
@@ -65,10 +65,10 @@ def read_measurements(
             if is_measured(table):
                 measured.append(read_links([table]).assign(file=str(table.table.path)))
             elif not table.table.may_be_empty:
-                listed.append(table)
+                tables.append(table)
     if not measured:
         raise InputError(
-            listed[0].table.where() if listed else ", ".join(map(str, sources)),
+            tables[0].table.where() if tables else ", ".join(map(str, sources)),
             "there is no column of RSRP or path loss to learn from",
             "Give a file of measurements, or name its column with --column rsrp_dbm=YOUR_HEADER.",
         )
@@ -76,15 +76,16 @@ def read_measurements(
     rows = pd.concat(measured, ignore_index=True)
     del measured
     simulated = all_simulated(rows.groupby("file")["simulated"].any().to_dict())
-    cells = cell_table(listed)
+    cells = cell_table(tables)
     rows, reasons = checked(rows, cells, measured=True)
-    set_aside = rows.loc[reasons.index, ["file", "sheet", "line"]].assign(reason=reasons)
+    set_aside = listed(rows, reasons)
     stop_if_too_many(set_aside, len(rows), max_set_aside_share, "measurements")
     rows = rows.drop(columns=["file", "sheet", "line", "simulated"])
-    rows = without_repeats(rows.drop(index=reasons.index) if len(reasons) else rows)
-    if rows.empty:
-        where, _, cause = in_words(set_aside)[0].partition(": ")
-        raise InputError(where, cause, "No row can be used: mend them, or export them again.")
+    if len(reasons) == len(rows):
+        raise refusal(set_aside, "No row can be used: mend them, or export them again.")
+    rows = rows.drop(index=reasons.index) if len(reasons) else rows
+    repeated = pd.Series(identities(rows)).duplicated().to_numpy()
+    rows = rows[~repeated] if repeated.any() else rows
     return Measurements(rows, cells, rasters, set_aside, simulated)
 
 
@@ -95,7 +96,7 @@ def checked(
     alone = impossible(with_offsets(rows, measured=measured))
     rows, as_links = joined(rows, cells, measured=measured)
     stop_if_degrees_as_metres(rows, rows["file"].iloc[0])
-    return rows, alone.combine_first(as_links)
+    return rows, alone.combine_first(as_links) if len(alone) else as_links
 
 
 def _unfolded(sources: Sequence[Source]) -> list[Path | pd.DataFrame]:

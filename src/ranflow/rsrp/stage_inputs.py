@@ -1,11 +1,14 @@
 """What earlier stages left. If they had no data, neither has the stage that asks."""
 
 from collections.abc import Iterable
+from operator import getitem
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
+from ranflow.arrays import Bools
 from ranflow.errors import NoDataError
 from ranflow.pipeline import store
 from ranflow.pipeline.files import read_json
@@ -22,12 +25,28 @@ def read_index(path: Path) -> dict[str, Any]:
     return index
 
 
-def measurements(periods: Iterable[str]) -> pd.DataFrame:
-    frames = {one: read_frame(period_file(paths.MEASUREMENTS, one)) for one in periods}
-    return pd.concat([rows.assign(period=one) for one, rows in frames.items()], ignore_index=True)
+def period_measurements(period: str) -> pd.DataFrame:
+    return read_frame(period_file(paths.MEASUREMENTS, period))
 
 
-def training_links() -> tuple[pd.DataFrame, Ground]:
-    read_index(paths.TRAINING_INDEX)
-    ground = Ground.from_arrays(store.load(paths.TRAINING_MAP).parts["map"])
-    return read_frame(paths.TRAINING_LINKS), ground
+def training_links(columns: list[str] | None = None, chosen: Bools | None = None) -> pd.DataFrame:
+    """A region is read at a time, so that only the `chosen` rows are ever held together."""
+    counts = read_index(paths.TRAINING_INDEX)["regions"]
+    parts = (read_frame(paths.links_file(number), columns) for number in range(len(counts)))
+    if chosen is not None:
+        parts = map(getitem, parts, np.split(chosen, np.cumsum(counts)))
+    return stacked(parts)
+
+
+def training_map() -> Ground:
+    return Ground.from_arrays(store.load(paths.TRAINING_MAP).parts["map"])
+
+
+def stacked(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    """Joined a column at a time, which takes half the memory."""
+    apart = [{name: column.copy() for name, column in part.items()} for part in parts]
+    columns = {
+        name: pd.concat([part.pop(name) for part in apart], ignore_index=True)
+        for name in list(apart[0])
+    }
+    return pd.DataFrame(columns, copy=False)

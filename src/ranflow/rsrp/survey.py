@@ -1,5 +1,6 @@
 """The measurements that a model predicts from, indexed by place."""
 
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Self
@@ -9,12 +10,16 @@ import pandas as pd
 from scipy.spatial import KDTree
 
 from ranflow.arrays import Arrays, Bools, Floats, Ints
-from ranflow.rsrp.points import SAME_SITE_M, site_numbers
+from ranflow.readers.measurements import METRES
+from ranflow.rsrp.points import MASTS, SAME_SITE_M, numbered_cells, site_numbers
+from ranflow.rsrp.regions import REGION_ROWS, regions
 from ranflow.rsrp.tiles import REACH, RESIDUAL, TREND, WEIGHT, Tiles, X, Y
 
 CASES = ("beside measurements", "unmeasured street", "new cell", "new site")
 BESIDE_M = 15
 MOVED_M = 50
+# No input draws on another cell's measurements from further than this.
+AFFECTING_M = 180
 # Levels are held in this unit, which suits a network.
 UNIT_DB = 10.0
 # A mean over few measurements is pulled towards 0 as if by this many more.
@@ -42,6 +47,8 @@ class Survey:
     origin_m: Floats
     masts_m: Floats
     """Each cell's x and y, like all others here from the origin."""
+    site_of: Ints
+    """For each cell, and last for one that the survey lacks."""
     cell: Ints
     measured: Floats
     """[measurement, `X`…`INDOORS`]"""
@@ -51,38 +58,67 @@ class Survey:
 
     @classmethod
     def of(cls, links: pd.DataFrame, residual: Floats, trend: Floats) -> Self:
-        cell, names = pd.factorize(links["cell"], sort=True)
-        at_m = links[["x_m", "y_m"]].to_numpy()
-        origin_m = at_m.min(axis=0) // 900 * 900  # a multiple of every tile's side
-        masts_m = links[["site_x_m", "site_y_m"]].groupby(cell).first().to_numpy() - origin_m
-        columns = [*(at_m - origin_m).T, residual, trend, links["building_m"].to_numpy() > 0]
+        cell, names, masts_m = numbered_cells(links)
+        at_m = [links[name].to_numpy() for name in METRES]
+        origin_m = np.array([one.min() for one in at_m]) // 900 * 900  # a multiple of every tile
+        columns = [*(one - start for one, start in zip(at_m, origin_m, strict=True))]
+        columns += [residual, trend, links["building_m"].to_numpy() > 0]
         measured = np.stack(columns, axis=1, dtype=np.float32)
-        visible = np.ones(len(cell), dtype=bool)
-        names = pd.Index(names, dtype="str")
-        return cls(names, origin_m, masts_m, cell.astype(np.int32), measured, visible, {})
+        return cls._whole(names, origin_m, masts_m - origin_m, cell.astype(np.int32), measured)
+
+    @classmethod
+    def _whole(
+        cls, names: Iterable[str], origin_m: Floats, masts_m: Floats, cell: Ints, measured: Floats
+    ) -> Self:
+        sites, visible = site_numbers(masts_m), np.ones(len(cell), dtype=bool)
+        site_of, names = np.append(sites, sites.max() + 1), pd.Index(names, dtype="str")
+        return cls(names, origin_m, masts_m, site_of, cell, measured, visible, {})
 
     def hiding(self, hidden: Bools) -> Self:
         return replace(self, visible=~hidden)
 
+    def by_region(self, links: pd.DataFrame) -> Iterator[tuple[Ints, Self]]:
+        """Positions of links, each lot with as much of the survey as can affect their answers."""
+        if len(self.cell) <= 2 * REGION_ROWS:
+            yield np.arange(len(links)), self
+            return
+        at, nearest = self.locate(links), self._masts.query(self._mast_m(links))[1]
+        region = regions(self.masts_m, self.cell)[nearest]
+        for number in np.unique(region):
+            rows = np.flatnonzero(region == number)
+            needed = self.affecting(at.places[rows], at.site[rows])
+            parts = {name: getattr(self, name)[needed] for name in ("cell", "measured", "visible")}
+            yield rows, replace(self, **parts, indexes={})
+
+    def affecting(self, places: Floats, sites: Ints) -> Ints:
+        """The measurements of the cells of these sites, and of any cell heard near these places."""
+        needed = np.isin(self.site_of, sites)
+        needed[self._index(AFFECTING_M, by_cell=False).cells_beside(places)] = True
+        return np.flatnonzero(needed[self.cell])
+
     def tiles(self, side_m: float, *, by_cell: bool) -> tuple[Tiles, Floats]:
         """The index, and what the visible measurements put in its entries."""
-        key = (side_m, by_cell)
-        if key not in self.indexes:
+        key, index = (side_m, by_cell), self._index(side_m, by_cell=by_cell)
+        if key not in self._pooled:
+            self._pooled[key] = index.pooled(self.measured, self.visible)
+        return index, self._pooled[key]
+
+    def _index(self, side_m: float, *, by_cell: bool) -> Tiles:
+        if (key := (side_m, by_cell)) not in self.indexes:
             x_m, y_m = self.measured[:, :2].T
             self.indexes[key] = Tiles.of(x_m, y_m, self.cell, side_m, by_cell=by_cell)
-        if key not in self._pooled:
-            self._pooled[key] = self.indexes[key].pooled(self.measured, self.visible)
-        return self.indexes[key], self._pooled[key]
+        return self.indexes[key]
 
     @cached_property
     def _pooled(self) -> dict[tuple[float, bool], Floats]:
         return {}
 
     @cached_property
-    def site_of(self) -> Ints:
-        """For each cell, and last for one that the survey lacks."""
-        sites = site_numbers(self.masts_m)
-        return np.append(sites, sites.max() + 1)
+    def _masts(self) -> KDTree:
+        return KDTree(self.masts_m)
+
+    def _mast_m(self, links: pd.DataFrame) -> Floats:
+        return np.column_stack([links[name] for name in MASTS]) - self.origin_m
 
     @cached_property
     def summaries(self) -> dict[str, Floats]:
@@ -108,17 +144,17 @@ class Survey:
         codes, names = pd.factorize(links["cell"])
         cell = self.names.get_indexer(pd.Index(names, dtype="str"))[codes]
         cell[cell < 0] = len(self.names)
-        at_m, mast_m = (
-            links[[f"{end}x_m", f"{end}y_m"]].to_numpy() - self.origin_m for end in ("", "site_")
-        )
+        at_m = np.column_stack([links[name] for name in METRES]) - self.origin_m
+        mast_m = self._mast_m(links)
         # What a cell measured before its antenna was moved says little of it now.
         moved_m = np.hypot(*(mast_m - self.masts_m.take(cell, axis=0, mode="clip")).T)
         cell[moved_m > MOVED_M] = len(self.names)
         like = cell.copy()
         if (new := cell == len(self.names)).any():
-            masts = KDTree(self.masts_m)  # it answers `len(names)` where none is near
-            like[new] = masts.query(mast_m[new], distance_upper_bound=SAME_SITE_M)[1]
-        away = (at_m - mast_m) / links[["distance_m"]].to_numpy()
+            # The tree answers `len(names)` where no mast is near.
+            like[new] = self._masts.query(mast_m[new], distance_upper_bound=SAME_SITE_M)[1]
+        length_m = links["distance_m"].to_numpy() * links["stretch"].to_numpy()
+        away = (at_m - mast_m) / length_m[:, None]
         columns = [*at_m.T, *away.T, links["building_m"].to_numpy() > 0]
         return Located(cell, self.site_of[like], np.stack(columns, axis=1, dtype=np.float32))
 
@@ -141,6 +177,5 @@ class Survey:
 
     @classmethod
     def from_arrays(cls, arrays: Arrays) -> Self:
-        names = pd.Index(arrays["names"].tobytes().decode().split("\0"), dtype="str")
-        origin_m, masts_m, cell, measured = (arrays[name] for name in STORED)
-        return cls(names, origin_m, masts_m, cell, measured, np.ones(len(cell), dtype=bool), {})
+        names = arrays["names"].tobytes().decode().split("\0")
+        return cls._whole(names, *(arrays[name] for name in STORED))

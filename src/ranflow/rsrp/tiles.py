@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+import pandas as pd
 from numba import float32, njit, uint64
 
 from ranflow.arrays import Bools, Floats, Ints
@@ -47,6 +48,14 @@ class Tiles:
     def pooled(self, measured: Floats, visible: Bools) -> Floats:
         """[entry, `WEIGHT`…`INDOORS`] of the visible measurements, which have `X`…`INDOORS`."""
         return _pooled(self.entry_of, len(self.cells), measured, visible)
+
+    def cells_beside(self, places: Floats) -> Ints:
+        """Those with an entry in or next to any place's tile. The order must not be by cell."""
+        column, row = np.floor(places[:, :2].T / self.side_m).astype(np.int64).clip(-2, MASK)
+        steps = (np.array([[-1], [0], [1]]) << BITS) + [-1, 0, 1]
+        wanted = pd.unique((row << BITS) + column)[:, None] + steps.ravel()
+        tiles = np.repeat(self.strips, np.diff(self.starts)) << BITS | self.columns
+        return self.cells[pd.Index(tiles).isin(wanted.ravel())]
 
     def nearest(
         self, pooled: Floats, cell: Ints, places: Floats, count: int, reach: float = REACH

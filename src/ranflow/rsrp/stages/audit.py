@@ -5,18 +5,17 @@ from ranflow.pipeline.stage import Stage
 from ranflow.rsrp import paths
 from ranflow.rsrp.audit import audit
 from ranflow.rsrp.params import RsrpParams
-from ranflow.rsrp.points import local_crs, points_of
-from ranflow.rsrp.stage_inputs import measurements, read_index
+from ranflow.rsrp.stage_inputs import read_index
+from ranflow.rsrp.windows import Window
 
 
 def run(stage: Stage, params: RsrpParams) -> None:
     index = read_index(paths.VALIDATED_INDEX)
-    timed = [
-        name for name, one in index["periods"].items() if one["rows"] and name != paths.UNTIMED
-    ]
-    older = timed[: -params.audit.periods]
-    rows = measurements(period for period in index["periods"] if period not in older)
-    findings = audit(points_of(rows, local_crs(rows)))
+    periods = {period: one for period, one in index["periods"].items() if one["kept_rows"]}
+    for period in [one for one in periods if one != paths.UNTIMED][: -params.audit.periods]:
+        del periods[period]
+    window = Window.of(periods, params.max_rows.window)
+    findings = audit(window.points[~window.superseded])
     write_csv(paths.AUDIT, findings.assign(simulated=index["simulated"]))
     counts = [f"{kind} ({count:,})" for kind, count in findings["finding"].value_counts().items()]
     stage.say(f"{', '.join(counts)}: see {paths.AUDIT}" if counts else "nothing looks wrong")

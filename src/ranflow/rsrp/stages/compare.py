@@ -1,27 +1,42 @@
 """Every model under the four splits, the ablation, and maps of held-out prediction and error."""
 
+from functools import partial
+
 import pandas as pd
 
+from ranflow.pipeline import store
+from ranflow.pipeline.cache import Entry, Members
 from ranflow.pipeline.files import write_bytes
-from ranflow.pipeline.frames import write_csv
+from ranflow.pipeline.frames import parquet_bytes, read_frame, write_csv
 from ranflow.pipeline.stage import Stage
+from ranflow.pipeline.workers import Once
 from ranflow.report.charts import chart_page
 from ranflow.rsrp import paths
 from ranflow.rsrp.charts import maps
-from ranflow.rsrp.comparison import ablation, comparison, confusions, held_out_predictions, sampled
+from ranflow.rsrp.comparison import (
+    ablation,
+    comparison,
+    confusions,
+    held_out_predictions,
+    sample_of,
+)
+from ranflow.rsrp.ground import Ground
 from ranflow.rsrp.params import RsrpParams
-from ranflow.rsrp.stage_inputs import read_index, training_links
+from ranflow.rsrp.points import POSITIONS
+from ranflow.rsrp.stage_inputs import read_index, training_links, training_map
 
 
 def run(stage: Stage, params: RsrpParams) -> None:
     params, seed = params.with_preset(), stage.shared.seed
-    (links, ground), simulated = training_links(), read_index(paths.TRAINING_INDEX)["simulated"]
-    points, outcomes = sampled(links, params.compare.max_rows, seed), []
-    stage.say(f"comparing on {len(points):,} of the {len(links):,} training rows")
-    for name, division, predictions in held_out_predictions(points, ground, params, seed):
-        outcomes.append((name, division, predictions))
-        if name == "mean":
-            stage.say(f"scored the {division.split} split, fold {division.fold}")
+    index, most = read_index(paths.TRAINING_INDEX), params.compare.max_rows
+    sample = stage.cache.entry((index, most, seed), partial(_sample, most, seed))
+    inputs, simulated = Once(partial(_inputs, sample)), index["simulated"]
+    points, _ = inputs()
+    stage.say(
+        f"comparing on {len(points):,} of the {sum(index['regions']):,} training rows, "
+        f"from {points['cell'].nunique():,} neighbouring cells"
+    )
+    outcomes = held_out_predictions(inputs, params, seed, partial(stage.run, doing="scored model"))
     write_csv(paths.COMPARISON, comparison(outcomes, params).assign(simulated=simulated))
     write_csv(paths.CONFUSION, confusions(outcomes).assign(simulated=simulated))
 
@@ -40,3 +55,16 @@ def run(stage: Stage, params: RsrpParams) -> None:
     ]
     page = chart_page("Held-out prediction and error", charts, simulated=simulated)
     write_bytes(paths.SPLIT_MAPS, page.encode())
+
+
+def _sample(most: int | None, seed: int) -> Members:
+    points = training_links(chosen=sample_of(training_links(["cell", *POSITIONS]), most, seed))
+    return {
+        "points": parquet_bytes(points),
+        "map": store.pack({"map": training_map().under(points).to_arrays()}),
+    }
+
+
+def _inputs(sample: Entry) -> tuple[pd.DataFrame, Ground]:
+    points, ground = sample.read_all(["points", "map"])
+    return read_frame(points), Ground.from_arrays(store.unpack(ground)["map"])

@@ -25,22 +25,22 @@ def run(stage: Stage, _: RsrpParams) -> None:
         *([] if index["model"] in MEMORISING else [Watched("error_db", "error")]),
     ]
 
-    def rows(periods: list[str], stride: int, event: str = "") -> Rows:
+    def rows(periods: list[str], event: str = "") -> Rows:
         files = [period_file(paths.PREDICTIONS, period) for period in periods]
-        columns = ["period", *(one.column for one in watched)]
-        return Rows(
-            digest([file_digest(file) for file in files], stride),
-            lambda: pd.concat(
-                [read_frame(one, columns)[::stride] for one in files], ignore_index=True
-            ),
-            event and f"the calendar has {event}",
-        )
+        columns, share = ["period", *(one.column for one in watched)], index["drift_share"]
+
+        def load() -> pd.DataFrame:
+            read = pd.concat(read_frame(file, [*columns, "draw"]) for file in files)
+            return read[read.pop("draw") < share].reset_index(drop=True)
+
+        note = event and f"the calendar has {event}"
+        return Rows(digest([file_digest(file) for file in files], share), load, note)
 
     later = {
-        period: rows([period], index["stride"], event_in(period, stage.shared.calendar))
+        period: rows([period], event_in(period, stage.shared.calendar))
         for period in (index["periods"] if index["trained"] else [])
     }
     if not later:
         stage.say("no report yet: the first is for the period after the training window")
-    training = rows(index["trained"], 1)
+    training = rows(index["trained"])
     write_drift_reports(stage, paths.DRIFT, training, later, watched, simulated=index["simulated"])

@@ -10,16 +10,17 @@ from ranflow.pipeline.stage import Stage
 from ranflow.report.charts import SCRIPT, chart_page, chart_script
 from ranflow.rsrp import paths
 from ranflow.rsrp.charts import densities
-from ranflow.rsrp.empirical import thinned
+from ranflow.rsrp.empirical import MOST_ROWS
 from ranflow.rsrp.hiding import held_out_rows
 from ranflow.rsrp.params import RsrpParams
+from ranflow.rsrp.points import POSITIONS
 from ranflow.rsrp.selection import Selection
 from ranflow.rsrp.stage_inputs import read_index, training_links
 
 
 def run(stage: Stage, params: RsrpParams) -> None:
-    links, _ = training_links()
-    links = thinned(links[~held_out_rows(links, stage.shared.seed)])
+    shown = ~held_out_rows(training_links(["cell", *POSITIONS]), stage.shared.seed)
+    links = training_links(chosen=shown & (shown.cumsum() % (1 + shown.sum() // MOST_ROWS) == 0))
     selection = Selection.fit(links, params.reduce, stage.shared.seed)
     store.save(paths.SELECTION, store.Stored(params.reduce.model_dump(), selection.to_parts()))
 

@@ -23,15 +23,12 @@ def run(stage: Stage, params: RsrpParams) -> None:
     from ranflow.rsrp.feature_sets import elman_sequences
     from ranflow.rsrp.hiding import held_out_rows
     from ranflow.rsrp.published import elman_network, validation_rows
-    from ranflow.rsrp.stage_inputs import training_links
+    from ranflow.rsrp.stage_inputs import training_links, training_map
 
-    links, ground = training_links()
+    links, ground = training_links(), training_map()
     links = links[~held_out_rows(links, seed)]
     network = elman_network(params.model, params, seed)
-    data = [
-        file_digest(path) for path in (paths.TRAINING_LINKS, paths.TRAINING_MAP / store.MANIFEST)
-    ]
-    checkpoint = Checkpoint(stage, (data, network.get_params()))
+    checkpoint = Checkpoint(stage, (file_digest(paths.TRAINING_INDEX), network.get_params()))
     search = network.search(
         elman_sequences(links, ground),
         links["rsrp_dbm"].to_numpy(float),
