@@ -22,8 +22,8 @@ DERIVED = (
 def described(points: pd.DataFrame, ground: Ground, *, traced: bool = True) -> pd.DataFrame:
     """The points with blanks filled, from the map or else by assumption, and with `DERIVED`.
 
-    `blanks` has a bit for each of `ANTENNA` that was missing. Paths that are not `traced` have
-    no obstacles.
+    `blanks` has a bit for each of `ANTENNA` that was missing. Paths have no obstacles unless
+    they are `traced` over a map with heights.
     """
     given = {name: points[name].to_numpy() for name in [*POSITIONS, *DESCRIPTION]}
     blank = [np.isnan(given[name]) for name in ANTENNA]
@@ -39,6 +39,7 @@ def described(points: pd.DataFrame, ground: Ground, *, traced: bool = True) -> p
                 if name == "building_m":
                     np.nan_to_num(values, copy=False)  # as on a path, a blank pixel is bare
     points = points.assign(**filled)
+    traced &= not ground.layers.keys().isdisjoint({"ground_m", "building_m"})
     derived = np.empty((len(DERIVED), len(points)), np.float32)
     for start in range(0, len(points), CHUNK_ROWS):
         rows = slice(start, start + CHUNK_ROWS)

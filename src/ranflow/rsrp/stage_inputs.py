@@ -45,8 +45,9 @@ def training_map() -> Ground:
 def stacked(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """Joined a column at a time, which takes half the memory."""
     apart = [{name: column.copy() for name, column in part.items()} for part in parts]
-    columns = {
-        name: pd.concat([part.pop(name) for part in apart], ignore_index=True)
-        for name in list(apart[0])
-    }
+    columns = {}
+    for name in list(apart[0]):
+        columns[name] = pd.concat([part.pop(name) for part in apart], ignore_index=True)
+        if name == "cell":  # text in chunks would be joined anew each time that rows are taken
+            columns[name] = columns[name].array.take(np.arange(len(columns[name])))
     return pd.DataFrame(columns, copy=False)
