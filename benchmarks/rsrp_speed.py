@@ -40,10 +40,11 @@ def bench_forest() -> Iterator[Result]:
     details = {"rows": len(training), "seconds": our_s, "peer_seconds": peer_s}
     yield Result("RSRP fit", "scikit-learn's random forest", peer_s / our_s, 5, details)
 
-    for some, target in [(test, 2), (test[:1], None)]:
-        our_s, _ = timed(partial(predictor.predict, some))
+    for some, target, repeats in [(test, 2, 3), (test[:1], 1, 20)]:
+        our_s, _ = timed(partial(predictor.predict, some), repeats)
         peer_s, _ = timed(
-            lambda some=some: forest.predict(elman_inputs(described(points(some), ground)))
+            lambda some=some: forest.predict(elman_inputs(described(points(some), ground))),
+            repeats,
         )
         name, details = (
             f"RSRP prediction of {len(some):,}",

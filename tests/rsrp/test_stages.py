@@ -131,16 +131,13 @@ def test_a_long_period_is_checked_whole_and_sampled_for_the_rest(trained, monkey
 
 
 @pytest.mark.slow
-def test_a_cluster_gives_the_same_outputs(six_days, tmp_path):
-    from distributed import LocalCluster
-
+def test_a_cluster_gives_the_same_outputs(six_days, tmp_path, cluster):
     twins = [six_days.twin(tmp_path / name) for name in ("here", "there")]
     for twin in twins:
         twin.set({"rsrp.compare.models": ["default", "forest", "ga_elman"]})
-    with LocalCluster(n_workers=2, host="127.0.0.1", dashboard_address=None) as cluster:
-        twins[1].set({"cluster": cluster.scheduler_address})
-        for twin in twins:
-            twin.repro("rsrp-compare", "rsrp-predict")
+    twins[1].set({"cluster": cluster})
+    for twin in twins:
+        twin.repro("rsrp-compare", "rsrp-predict")
     assert twins[0].outputs() == twins[1].outputs()
 
 

@@ -11,6 +11,7 @@ import pandas as pd
 
 from ranflow.arrays import Ints
 from ranflow.errors import InputError
+from ranflow.pipeline.frames import among
 from ranflow.readers.columns import Columns
 from ranflow.readers.identity import id_keys
 from ranflow.readers.measurements import ANTENNA, DEGREES, METRES, PIXEL, at_site, read_antennas
@@ -59,7 +60,7 @@ def positions_of(ids: pd.Series, cells: pd.DataFrame) -> Ints:
 
 
 def updated(cells: pd.DataFrame, newer: pd.DataFrame | None) -> pd.DataFrame:
-    return cells if newer is None else pd.concat([cells[~cells.index.isin(newer.index)], newer])
+    return cells if newer is None else pd.concat([cells[~among(cells.index, newer.index)], newer])
 
 
 def _keyed(cells: pd.DataFrame) -> pd.DataFrame:

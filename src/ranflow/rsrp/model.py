@@ -141,7 +141,7 @@ class Model:
         if name != "default":
             predicted_dbm = published_dbm(name, self.parts, links, self.ground)
             return survey.cases(survey.locate(links)), predicted_dbm, np.ones(len(links)), doubt_db
-        estimates = case, predicted_dbm, spread_db = self._default.predict(survey, links)
+        case, predicted_dbm, spread_db = self._default.predict(survey, links)
         if "antennas" in self.parts:  # the earliest models lack them
             then = as_measured(links, self.parts["antennas"]["settings"][survey.locate(links).cell])
             if len(rows := then.index):
@@ -152,7 +152,7 @@ class Model:
                 # Cells are mostly measured where they serve, which flattens the calibrated formula.
                 raw_db = empirical.raw_dbm(BASELINE, now) - empirical.raw_dbm(BASELINE, then)
                 doubt_db[rows] = np.abs(raw_db - change_db)
-        return *estimates, doubt_db
+        return case, predicted_dbm, spread_db, doubt_db
 
     @cached_property
     def _default(self) -> Default:

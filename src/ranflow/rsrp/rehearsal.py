@@ -13,7 +13,7 @@ from ranflow.arrays import Arrays, Bools, Floats, Ints
 from ranflow.pipeline.fingerprints import digest
 from ranflow.rsrp.hiding import rehearsals
 from ranflow.rsrp.nearby import EXPERTS, LINK_COLUMNS, by_expert
-from ranflow.rsrp.regions import frame_digest, regions
+from ranflow.rsrp.regions import frame_digest
 from ranflow.rsrp.sampling import stepped
 from ranflow.rsrp.survey import Survey
 
@@ -96,7 +96,7 @@ def lessons(
 
 def _by_region(survey: Survey) -> Iterator[tuple[Ints, Bools]]:
     """The measurements that can affect a region's, and which of those are its own."""
-    region = regions(survey.masts_m, survey.cell)[survey.cell]
+    region = survey.region_of[survey.cell]
     for number in range(region.max() + 1):
         own = region == number
         rows = survey.affecting(survey.measured[own], survey.site_of[survey.cell[own]])

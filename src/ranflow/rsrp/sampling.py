@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ranflow.arrays import Floats, Ints
+from ranflow.pipeline.frames import among
 
 # This much of a period's sample is drawn evenly from its rows. The rest goes to the quieter cells.
 EVEN_SHARE = 1 / 8
@@ -20,6 +21,11 @@ def hashes(rows: pd.DataFrame) -> Ints:
 def draws(hashed: Ints) -> Floats:
     """Uniform from 0 up to 1."""
     return (hashed >> 40).astype(np.float32) / 2**24
+
+
+def drawn(rows: pd.DataFrame, share: float) -> pd.DataFrame:
+    """Those whose `draw` is within the share, and at least one."""
+    return rows[rows["draw"] <= max(share, rows["draw"].min())].reset_index(drop=True)
 
 
 def stepped(share: float) -> float:
@@ -47,7 +53,7 @@ def of_some_cells(rows: pd.DataFrame, count: int) -> pd.DataFrame:
     cells = rows[["cell"]].drop_duplicates()
     if len(cells) <= count:
         return rows
-    return rows[rows["cell"].isin(cells["cell"].take(hashes(cells).argsort()[:count]))]
+    return rows[among(rows["cell"], cells["cell"].take(hashes(cells).argsort()[:count]))]
 
 
 def outwards(masts_m: Floats, seed: int) -> Ints:

@@ -83,7 +83,7 @@ class Survey:
             yield np.arange(len(links)), self
             return
         at, nearest = self.locate(links), self._masts.query(self._mast_m(links))[1]
-        region = regions(self.masts_m, self.cell)[nearest]
+        region = self.region_of[nearest]
         for number in np.unique(region):
             rows = np.flatnonzero(region == number)
             needed = self.affecting(at.places[rows], at.site[rows])
@@ -112,6 +112,11 @@ class Survey:
     @cached_property
     def _pooled(self) -> dict[tuple[float, bool], Floats]:
         return {}
+
+    @cached_property
+    def region_of(self) -> Ints:
+        """For each cell."""
+        return regions(self.masts_m + self.origin_m, self.cell)
 
     @cached_property
     def _masts(self) -> KDTree:

@@ -11,7 +11,7 @@ from ranflow.arrays import Bools
 from ranflow.rsrp import paths
 from ranflow.rsrp.cells import cells_in
 from ranflow.rsrp.points import local_crs, points_of, superseded
-from ranflow.rsrp.sampling import draws, hashes, stepped
+from ranflow.rsrp.sampling import drawn, draws, hashes, stepped
 from ranflow.rsrp.stage_inputs import period_measurements, stacked
 
 
@@ -36,7 +36,7 @@ class Window:
                 if summary["kept_rows"]:
                     rows = period_measurements(period)
                     if share < 1:  # `draw` is lower in a busy cell's sample, so it is drawn anew
-                        rows = rows[draws(hashes(rows[["cell", "draw"]])) < share]
+                        rows = drawn(rows.assign(draw=draws(hashes(rows[["cell", "draw"]]))), share)
                     cells.append(rows.drop_duplicates("cell", keep="last"))
                     yield points_of(rows, crs).assign(period=np.int16(number))
 

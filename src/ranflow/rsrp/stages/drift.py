@@ -10,6 +10,7 @@ from ranflow.pipeline.periods import event_in, period_file
 from ranflow.pipeline.stage import Stage
 from ranflow.rsrp import paths
 from ranflow.rsrp.params import RsrpParams
+from ranflow.rsrp.sampling import drawn
 from ranflow.rsrp.stage_inputs import read_index
 
 # Trees know their training rows by heart, so any later error would look like a rise.
@@ -30,8 +31,8 @@ def run(stage: Stage, _: RsrpParams) -> None:
         columns, share = ["period", *(one.column for one in watched)], index["drift_share"]
 
         def load() -> pd.DataFrame:
-            read = pd.concat(read_frame(file, [*columns, "draw"]) for file in files)
-            return read[read.pop("draw") < share].reset_index(drop=True)
+            read = (drawn(read_frame(file, [*columns, "draw"]), share) for file in files)
+            return pd.concat(read, ignore_index=True)[columns]
 
         note = event and f"the calendar has {event}"
         return Rows(digest([file_digest(file) for file in files], share), load, note)

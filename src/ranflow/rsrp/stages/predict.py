@@ -25,6 +25,7 @@ from ranflow.rsrp.charts import maps
 from ranflow.rsrp.metrics import scores
 from ranflow.rsrp.params import RsrpParams
 from ranflow.rsrp.points import points_of
+from ranflow.rsrp.sampling import drawn
 from ranflow.rsrp.stage_inputs import period_measurements, read_index, training_links
 
 if TYPE_CHECKING:
@@ -56,10 +57,9 @@ def run(stage: Stage, _: RsrpParams) -> None:
     period_of_row = Once(lambda: training_links(["period"])["period"].to_numpy())
 
     def build(period: str) -> Members:
-        rows, hidden = period_measurements(period), None
+        rows, hidden = drawn(period_measurements(period), shares[period]), None
         if period in trained:
             hidden = period_of_row() == manifest["periods"].index(period)
-        rows = rows[rows["draw"] < shares[period]].reset_index(drop=True)
         return {"rows": parquet_bytes(_predicted(model(), rows.assign(period=period), hidden))}
 
     entries = {
