@@ -66,9 +66,9 @@ def bench_new_cells() -> Iterator[Result]:
 
 
 def bench_published_models() -> Iterator[Result]:
-    """Every model on the same 50,000 rows of the district, with the default params."""
+    """Every model on the same 25,000 rows of the district, with the default params."""
     for split in TARGETS:
-        division = district_division(split, 50_000)
+        division = district_division(split, 25_000)
         made = [(name, division, division.predictions(name, PARAMS, 0)) for name in MODELS]
         errors = comparison(made, PARAMS).set_index("model")["rmse_db"]
         best = errors.drop("default").idxmin()

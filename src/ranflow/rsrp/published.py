@@ -13,11 +13,11 @@ from ranflow.rsrp.feature_sets import STEPS, elman_sequences
 from ranflow.rsrp.ground import Ground
 from ranflow.rsrp.hiding import folds, groups
 from ranflow.rsrp.params import CALIBRATED, ELMAN, TABULAR, RsrpParams
+from ranflow.rsrp.selection import Selection
 
 # scikit-learn is slow to import, and the formulas do without it.
 if TYPE_CHECKING:
     from ranflow.learn.genetic_elman import GeneticElmanRegressor
-    from ranflow.rsrp.selection import Selection
 
 FOREST_SEED = 2018
 BP_LAYERS = (256, 128, 64, 12)
@@ -30,7 +30,7 @@ Parts = dict[str, Arrays]
 class Prepared:
     """What earlier stages have already worked out from the same rows."""
 
-    selection: "Selection | None" = None
+    selection: Selection | None = None
     search: Search | None = None
 
 
@@ -43,8 +43,6 @@ def fit_published(
         network.fit(x, rsrp_dbm, validation=validation_rows(links, seed), search=done.search)
         return {"elman": network.to_arrays()}
     if name in TABULAR:
-        from ranflow.rsrp.selection import Selection
-
         selection = done.selection or Selection.fit(links, params.reduce, seed)
         learned = _fit_tabular(name, selection.apply(links), links, params, seed)
         return selection.to_parts() | learned
@@ -62,7 +60,6 @@ def published_dbm(name: str, parts: Parts, links: pd.DataFrame, ground: Ground) 
     if name in TABULAR:
         from ranflow.learn.dense import network_output
         from ranflow.learn.trees import mean_of_trees
-        from ranflow.rsrp.selection import Selection
 
         x = Selection.from_parts(parts).apply(links)
         if name != "bp":

@@ -72,25 +72,18 @@ def lessons(
     effort = stepped(ENOUGH_CELLS / len(survey.names))
     positions, jobs = [], []
     for rows, own in _by_region(survey):
-        levels = {"residual": survey.measured[rows, 2], "trend": survey.measured[rows, 3]}
+        _, _, residual, trend, _ = survey.measured[rows].T
+        some = links[LINK_COLUMNS].take(rows).assign(residual=residual, trend=trend, own=own)
         positions.append(rows)
-        jobs.append(
-            Rehearsal(
-                links[LINK_COLUMNS].take(rows).assign(**levels, own=own),
-                mapped,
-                share,
-                effort,
-                seed,
-            )
-        )
+        jobs.append(Rehearsal(some, mapped, share, effort, seed))
     parts: dict[str, list[Arrays]] = {name: [] for name in EXPERTS}
     for rows, learned in zip(positions, rehearse(jobs), strict=True):
         for name, fields in learned.items():
             parts[name].append(fields | {"rows": rows[fields["rows"]]})
-    del jobs
+    del jobs, some
     return {
-        name: {field: np.concatenate([one.pop(field) for one in some]) for field in FIELDS}
-        for name, some in parts.items()
+        name: {field: np.concatenate([one.pop(field) for one in found]) for field in FIELDS}
+        for name, found in parts.items()
     }
 
 

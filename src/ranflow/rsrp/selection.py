@@ -7,8 +7,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from ranflow import learn
 from ranflow.arrays import Arrays, Floats, Ints
-from ranflow.learn.kernel_pca import KernelPCA
 from ranflow.rsrp.empirical import thinned
 from ranflow.rsrp.feature_sets import tree_features
 from ranflow.rsrp.params import Reduce
@@ -26,7 +26,8 @@ class Selection:
     """With the RSRP. NaN for a feature that the variance filter dropped."""
     kept: Ints
     """Positions among the features."""
-    kernel: KernelPCA | None = None
+    kernel: "learn.KernelPCA | None" = None
+    """Named through its package, which imports scikit-learn only when it is used."""
 
     @classmethod
     def fit(cls, links: pd.DataFrame, settings: Reduce, seed: int) -> Self:
@@ -44,7 +45,7 @@ class Selection:
         ranked = ranked.keeping(range(1, len(varied) + 1))
         # At this width the kernel bends over the data's whole spread, and few components do.
         gamma = settings.gamma or 0.25 / len(varied)
-        kernel = KernelPCA(settings.variance, gamma=gamma, random_state=seed)
+        kernel = learn.KernelPCA(settings.variance, gamma=gamma, random_state=seed)
         sample = links.iloc[:: 1 + len(links) // KERNEL_ROWS]
         return replace(ranked, kernel=kernel.fit(ranked.apply(sample)))
 
@@ -75,5 +76,5 @@ class Selection:
 
     @classmethod
     def from_parts(cls, parts: dict[str, Arrays]) -> Self:
-        kernel = KernelPCA.from_arrays(parts["kernel"]) if "kernel" in parts else None
+        kernel = learn.KernelPCA.from_arrays(parts["kernel"]) if "kernel" in parts else None
         return cls(**parts["selection"], kernel=kernel)

@@ -35,14 +35,14 @@ def training_links(columns: list[str] | None = None, chosen: Bools | None = None
     parts = (read_frame(paths.links_file(number), columns) for number in range(len(counts)))
     if chosen is not None:
         parts = map(getitem, parts, np.split(chosen, np.cumsum(counts)))
-    return stacked(parts)
+    return concatenated(parts)
 
 
 def training_map() -> Ground:
     return Ground.from_arrays(store.load(paths.TRAINING_MAP).parts["map"])
 
 
-def stacked(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
+def concatenated(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     """Joined a column at a time, which takes half the memory."""
     apart = [{name: column.copy() for name, column in part.items()} for part in parts]
     columns = {}

@@ -12,11 +12,11 @@ from ranflow.rsrp import paths
 from ranflow.rsrp.cells import cells_in
 from ranflow.rsrp.points import local_crs, points_of, superseded
 from ranflow.rsrp.sampling import drawn, draws, hashes, stepped
-from ranflow.rsrp.stage_inputs import period_measurements, stacked
+from ranflow.rsrp.stage_inputs import concatenated, period_measurements
 
 
 @dataclass(frozen=True)
-class Window:
+class WindowRows:
     points: pd.DataFrame
     """In order of time, with `period` as a position among the periods."""
     superseded: Bools
@@ -40,7 +40,7 @@ class Window:
                     cells.append(rows.drop_duplicates("cell", keep="last"))
                     yield points_of(rows, crs).assign(period=np.int16(number))
 
-        points = stacked(parts())
+        points = concatenated(parts())
         timed = np.array([period != paths.UNTIMED for period in periods])[points["period"]]
         # Rows with no time come first, and go with the latest cell table.
         old = np.zeros(len(points), bool)

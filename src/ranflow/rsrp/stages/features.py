@@ -29,7 +29,7 @@ from ranflow.rsrp.params import RsrpParams
 from ranflow.rsrp.points import LEAST_ROWS, numbered_cells, what_is_missing
 from ranflow.rsrp.regions import frame_digest, regions
 from ranflow.rsrp.stage_inputs import read_index
-from ranflow.rsrp.windows import Window
+from ranflow.rsrp.windows import WindowRows
 
 # What an antenna measured before it was changed counts as another cell's, of this name.
 EARLIER = " (earlier)"
@@ -78,7 +78,7 @@ def _features(
     *,
     simulated: bool,
 ) -> Iterator[tuple[str, bytes]]:
-    window = Window.of(periods, most)
+    window = WindowRows.of(periods, most)
     points, old = window.points, window.superseded
     ground = ground_of(points, _rasters(stage, maps, simulated=simulated), window.crs)
     notes = what_is_missing(points) + what_the_map_lacks(points, ground)
