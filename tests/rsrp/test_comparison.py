@@ -75,6 +75,13 @@ def test_calibration_recovers_an_offset_and_a_slope(name):
     np.testing.assert_allclose(empirical.calibrated_dbm(name, fitted, LINKS), truth_dbm, atol=0.15)
 
 
+@pytest.mark.parametrize("name", ["uma", "umi", "rma"])
+def test_calibration_undoes_a_break_point_that_the_measurements_lack(name):
+    links = LINKS.assign(distance_m=np.geomspace(20, 20_000, len(LINKS)), rsrp_dbm=-90.0)
+    made_dbm = empirical.calibrated_dbm(name, empirical.calibrate(name, links), links)
+    np.testing.assert_allclose(made_dbm, -90, atol=0.3)
+
+
 def test_the_filters_drop_constants_and_rank_by_pearsons_r():
     selection = Selection.fit(LINKS, Reduce(keep=3), 0)
     features = selection.features(LINKS)

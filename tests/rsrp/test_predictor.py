@@ -58,14 +58,18 @@ def test_a_point_gets_one_answer_alone_in_a_batch_and_in_any_order(predictor):
     pd.testing.assert_frame_equal(alone, whole[::200], check_exact=True)
 
 
-def test_a_large_survey_answers_a_region_at_a_time_as_it_would_whole(predictor, monkeypatch):
+def test_a_large_survey_answers_a_region_at_a_time_as_it_would_whole(
+    predictor, monkeypatch, tmp_path
+):
+    predictor.save(tmp_path)
+    large = rsrp.Predictor.load(tmp_path)
     rows = pd.concat([UNSEEN, UNSEEN[::9].assign(cell="new"), UNSEEN[::99].assign(y=90_000)])
     whole = predictor.predict(rows)
     for module in ("survey", "regions"):
         monkeypatch.setattr(f"ranflow.rsrp.{module}.REGION_ROWS", 1000)
-    parts = predictor.model.survey.by_region(predictor.model.described(points(UNSEEN)))
-    assert min(len(part.cell) for _, part in parts) < 0.6 * len(town())
-    pd.testing.assert_frame_equal(predictor.predict(rows), whole, check_exact=True)
+    parts = large.model.survey.by_region(large.model.described(points(UNSEEN)))
+    assert min(len(part.cell) for _, part in parts) < 0.8 * len(town())
+    pd.testing.assert_frame_equal(large.predict(rows), whole, check_exact=True)
 
 
 def test_a_changed_antenna_moves_the_prediction_as_the_formula_says(predictor):

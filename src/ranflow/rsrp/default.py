@@ -6,6 +6,7 @@ prediction will meet, and is then predicted from the rest by the very code that 
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from operator import itemgetter
 from typing import Self
 
 import numpy as np
@@ -20,9 +21,9 @@ from ranflow.rsrp.rehearsal import FIELDS, Rehearser, lessons
 from ranflow.rsrp.survey import UNIT_DB, Survey
 from ranflow.rsrp.trend import dbm_of, fit_trend, level_of, trend_of
 
-# A cell's own measurements bear long training. Without them the truth of a whole site is one
-# lesson, however many rows it has, and a second pass learns the sites by heart.
-TRAINING = {"measured": {"epochs": 4, "decay": 0.4}, "new": {"epochs": 1, "decay": 1.0}}
+# Epochs and weight decay. A cell's own measurements bear long training. Without them the truth of
+# a whole site is one lesson, however many rows it has, and a second pass learns the sites by heart.
+TRAINING = {"measured": (4, 0.4), "new": (1, 1.0)}
 MEMBERS = 3
 LEAST_SITES_TO_FOLD = 12
 
@@ -50,10 +51,17 @@ class Default:
         fold = folds(group, MEMBERS, np.random.default_rng(seed))
         experts, trials = {}, []
         for name in EXPERTS:
-            rows, case, guess, x = map(learned.pop(name).get, FIELDS)
+            rows, case, guess, x = itemgetter(*FIELDS)(learned.pop(name))
+            epochs, decay = TRAINING[name]
             parts = fold[rows] if np.ptp(fold[rows]) else np.arange(len(rows)) % MEMBERS
             experts[name], made, spread = Blend.fit(
-                x, residual[rows] - guess, parts, **TRAINING[name], seed=seed, device=device
+                x,
+                residual[rows] - guess,
+                parts,
+                epochs=epochs,
+                decay=decay,
+                seed=seed,
+                device=device,
             )
             trials.append(
                 (rows, case, dbm_of(fitted, trend[rows] + guess + made), UNIT_DB * spread)

@@ -1,7 +1,5 @@
 """Received power from a path loss formula, as published or calibrated by least squares."""
 
-from operator import itemgetter
-
 import numpy as np
 import pandas as pd
 
@@ -20,8 +18,11 @@ MOST_ROWS = 500_000
 def raw_dbm(name: str, links: pd.DataFrame) -> Floats:
     """The reference signal's power, plus a macro antenna's gain that way, less the loss."""
     formula = FORMULAS[name]
-    further = {"line_of_sight": _line_of_sight, "diffraction_db": itemgetter("diffraction_db")}
-    extra = [further[formula.takes](links).to_numpy()] if formula.takes else []
+    extra = []
+    if formula.takes == "line_of_sight":
+        extra = [_line_of_sight(links).to_numpy()]
+    elif formula.takes:
+        extra = [links[formula.takes].to_numpy()]
     gain_dbi = ANTENNA_GAIN_DBI - links["pattern_db"].to_numpy()
     return links["power_dbm"].to_numpy() + gain_dbi - formula.loss_db(*geometry(links), *extra)
 
@@ -75,11 +76,14 @@ def _line_of_sight(links: pd.DataFrame) -> pd.Series:
 
 
 def _terms(name: str, links: pd.DataFrame) -> Floats:
-    distance_m, _, height_m, _ = geometry(links)
+    distance_m, frequency_mhz, height_m, _ = link = geometry(links)
     log_distance, log_height = np.log10(distance_m), np.log10(height_m)
     terms = [log_distance, log_height, links["pattern_db"].to_numpy()]
     if name == "spm":
         terms += [log_distance * log_height, links["diffraction_db"], links["building_m"] > 0]
     elif FORMULAS[name].takes:
-        terms += [_line_of_sight(links), _line_of_sight(links) * log_distance]
+        # With its own shape among the terms, a fit can undo a break point that the data lacks.
+        clear = _line_of_sight(links).to_numpy()
+        shape_db = FORMULAS[name].loss_db(*link, clear) - 20 * np.log10(frequency_mhz)
+        terms += [clear, clear * log_distance, shape_db]
     return np.stack(terms, axis=1, dtype=float)

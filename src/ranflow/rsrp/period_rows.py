@@ -31,7 +31,8 @@ def period_rows(
     """
     even_share, shares = _shares(period, files, most)
     names = pd.array([file.path for file in files], dtype="str")
-    kept, set_aside, usable, distinct = [], [], 0, 0
+    kept, usable, distinct = [], 0, 0
+    set_aside: list[pd.DataFrame] = []
     for given, cells in _with_cell_tables(spans_of(period, files), editions):
         share = (
             1 if shares is None else shares.to_numpy()[positions_in(shares.index, given["cell"])]

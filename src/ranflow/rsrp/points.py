@@ -72,7 +72,7 @@ def _projected(rows: pd.DataFrame, crs: str) -> dict[str, Floats]:
             "Check its position, or give that part of the network a model of its own.",
         )
     of_site = [*project(sites.real, sites.imag), -factors.meridian_convergence]
-    of_row = (values[site] for values in [*of_site, factors.meridional_scale])
+    of_row = (np.take(values, site) for values in [*of_site, factors.meridional_scale])
     return dict(zip([*POSITIONS, *UNPROJECTED], [*project(east, north), *of_row], strict=True))
 
 

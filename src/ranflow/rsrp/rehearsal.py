@@ -46,10 +46,10 @@ class Rehearsal:
         found: dict[str, list[tuple[Ints, Ints, Floats, Floats]]] = {name: [] for name in EXPERTS}
         for hidden, drawn in rehearsals(at_m, survey.cell, site, self.share, self.effort, rng):
             rows = drawn[own[drawn]]
-            for name, chunk, *inputs in by_expert(
+            for name, chunk, case, guess, x in by_expert(
                 survey.hiding(hidden), links.take(rows), trend[rows], mapped=self.mapped
             ):
-                found[name].append((rows[chunk], *inputs))
+                found[name].append((rows[chunk], case, guess, x))
         return {
             name: dict(zip(FIELDS, map(np.concatenate, zip(*chunks, strict=True)), strict=True))
             for name, chunks in found.items()

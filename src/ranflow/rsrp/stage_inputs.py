@@ -33,9 +33,9 @@ def training_links(columns: list[str] | None = None, chosen: Bools | None = None
     """A region is read at a time, so that only the `chosen` rows are ever held together."""
     counts = read_index(paths.TRAINING_INDEX)["regions"]
     parts = (read_frame(paths.links_file(number), columns) for number in range(len(counts)))
-    if chosen is not None:
-        parts = map(getitem, parts, np.split(chosen, np.cumsum(counts)))
-    return concatenated(parts)
+    if chosen is None:
+        return concatenated(parts)
+    return concatenated(map(getitem, parts, np.split(chosen, np.cumsum(counts))))
 
 
 def training_map() -> Ground:
