@@ -173,7 +173,8 @@ stages:
     desc: Check new measurements with Great Expectations, and join them to the cell table.
     cmd: ranflow stage rsrp-validate
     deps: [data/raw/mdt, data/raw/cells]
-    params: [input, rsrp.period, rsrp.validation, .ranflow/code.json: [rsrp-validate]]
+    params:
+      [input, rsrp.period, rsrp.validation, rsrp.max_rows.period, .ranflow/code.json: [rsrp-validate]]
     outs:
       - data/validated/rsrp/index.json
       - data/validated/rsrp/periods
@@ -187,17 +188,19 @@ stages:
     desc: Hold the cell table against the latest measurements.
     cmd: ranflow stage rsrp-audit
     deps: [data/validated/rsrp]
-    params: [rsrp.audit, .ranflow/code.json: [rsrp-audit]]
+    params: [rsrp.audit, rsrp.max_rows.window, .ranflow/code.json: [rsrp-audit]]
     outs: [reports/rsrp/audit.csv]
 
   rsrp-features:
     desc: Geometry and obstacles for the training window's links.
     cmd: ranflow stage rsrp-features
     deps: [data/validated/rsrp, data/raw/maps]
-    params: [calendar, rsrp.period, rsrp.training_window, .ranflow/code.json: [rsrp-features]]
+    params:
+      [calendar, rsrp.period, rsrp.training_window, rsrp.max_rows.window,
+       .ranflow/code.json: [rsrp-features]]
     outs:
       - data/features/rsrp/index.json
-      - data/features/rsrp/links.parquet
+      - data/features/rsrp/links
       - data/features/rsrp/cells.parquet
       - data/features/rsrp/map
 

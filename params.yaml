@@ -163,6 +163,7 @@ rsrp:  # docs/rsrp.md explains these
     max_set_aside_share: 0.2
     expectations: []
   training_window: {start: null, end: null, periods: null}
+  max_rows: {period: 1000000, window: 13000000}  # more are sampled; null for all
   audit:
     periods: 4
 

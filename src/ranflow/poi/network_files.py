@@ -9,6 +9,7 @@ import shapely
 
 from ranflow.errors import InputError
 from ranflow.pipeline.cache import Entry, Members
+from ranflow.pipeline.editions import in_force
 from ranflow.pipeline.files import json_bytes
 from ranflow.pipeline.frames import parquet_bytes
 from ranflow.pipeline.partitions import SET_ASIDE_COLUMNS
@@ -36,7 +37,7 @@ def places_entry(stage: Stage) -> Entry:
 
 def cells_entry(stage: Stage) -> Entry:
     """`cells`, `set_aside`, and `simulated` by file."""
-    return _entry(stage, files_in(RAW / "cells"), _cells)
+    return _entry(stage, in_force(files_in(RAW / "cells")), _cells)
 
 
 def _entry(
