@@ -39,7 +39,7 @@ def repro(workspace: Workspace, *stages: str) -> Cost:
 def bench_national_week() -> Iterator[Result]:
     """One whole week, after a training window of light ones. It needs 20 GB of disk."""
     drops = {}
-    for cells in (NATIONAL_CELLS // 10, NATIONAL_CELLS):
+    for cells in (NATIONAL_CELLS, NATIONAL_CELLS // 10):
         with workspace_of(nation := Nation.of(cells), "poi", "rsrp") as workspace:
             for week in range(12):
                 nation.write_week(workspace / "data/raw", week, light=True)
@@ -51,7 +51,7 @@ def bench_national_week() -> Iterator[Result]:
         details = {"drop": drop.summary(), "first run": first.summary()}
         ratio = LIMIT_GB / max(drop.gb, first.gb)
         yield Result(f"A week of {cells:,} cells, memory", f"{LIMIT_GB} GB", ratio, 1, details)
-    small, large = (one.seconds for one in drops.values())
+    large, small = (one.seconds for one in drops.values())
     yield Result("Ten times the week", "12 times the time", 12 * small / large, 1)
 
 

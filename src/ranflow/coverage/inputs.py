@@ -18,6 +18,7 @@ from ranflow.coverage.params import CoverageParams
 from ranflow.coverage.siting import Siting
 from ranflow.coverage.tables import read_candidates, read_cell_table
 from ranflow.errors import InputError
+from ranflow.pipeline.editions import in_force
 from ranflow.pipeline.raw import RAW, all_simulated, files_in
 from ranflow.readers.options import InputOptions
 from ranflow.readers.places import read_places
@@ -41,7 +42,7 @@ class Inputs:
         folders = (files_in(RAW / name) for name in ("cells", "candidates", "antennas", "places"))
         cells, candidates, antennas, places = folders
         maps = MapFiles.by_name(files_in(RAW / "maps"))
-        return cls(maps, cells, candidates, antennas, places, params, options)
+        return cls(maps, in_force(cells), candidates, antennas, places, params, options)
 
     def cell_table(self) -> pd.DataFrame:
         """As `Siting.located` leaves it."""

@@ -114,6 +114,8 @@ def _trust(metrics: Mapping[str, Any]) -> Answer:
         f"COST-231, on {counted(record['rows'], 'unseen measurement')}",
         f"The interval held {record['in_interval']:.1%} of them",
     ]
+    if record["rows"] < record["sampled_from"]:
+        details.append(f"They are a sample of {record['sampled_from']:,}")
     return against_baseline(record["rmse_db"], record["baseline_rmse_db"], details)
 
 
