@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from ranflow.cli import main
+from ranflow.pipeline.files import read_json
 from tests.rsrp.town import town
 
 
@@ -29,6 +30,9 @@ def test_predict_keeps_every_row_and_its_text(run, tmp_path):
     assert (status, out) == (0, "Predicted 2 of 3 rows, into made.csv.\n")
     assert "points.csv, line 3: cell nowhere is not in the cell table" in err
     made = pd.read_csv("made.csv", dtype={"note": "str"})
+    assert (tmp_path / "made.csv").read_text().count(
+        read_json(tmp_path / "model/manifest.json")["id"]
+    ) == 3
     assert made["note"].fillna("").tolist() == ["007", "'=1+1", ""]
     assert list(made)[4:9] == ["predicted_dbm", "low_dbm", "high_dbm", "weak_probability", "weak"]
     # The town's law gives -86 dBm at 100 m on the axis.

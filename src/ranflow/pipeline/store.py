@@ -41,18 +41,23 @@ def unpack(data: bytes) -> dict[str, Arrays]:
     return parts
 
 
+def id_of(arrays: bytes) -> str:
+    """The checksum of a model's packed arrays, which names it."""
+    return digest(arrays)[:12]
+
+
 def save(folder: Path, stored: Stored) -> None:
-    """The manifest gains `format`, and `id`: the arrays' checksum, which names the model."""
+    """The manifest gains `format`, and `id`."""
     arrays = pack(stored.parts)
     write_bytes(folder / ARRAYS, arrays)
-    write_json(folder / MANIFEST, {**stored.manifest, "format": FORMAT, "id": digest(arrays)[:12]})
+    write_json(folder / MANIFEST, {**stored.manifest, "format": FORMAT, "id": id_of(arrays)})
 
 
 def load(folder: Path) -> Stored:
     restore = "Restore it with `dvc checkout`, or train again."
     try:
         manifest, arrays = read_json(folder / MANIFEST), (folder / ARRAYS).read_bytes()
-        newer, whole = manifest["format"] > FORMAT, manifest["id"] == digest(arrays)[:12]
+        newer, whole = manifest["format"] > FORMAT, manifest["id"] == id_of(arrays)
     except (OSError, ValueError, KeyError, TypeError) as error:
         raise InputError(folder, f"there is no readable model here ({error})", restore) from error
     if newer:

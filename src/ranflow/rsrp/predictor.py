@@ -1,6 +1,7 @@
 """Training and prediction from users' own tables, in Python and for the commands."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from os import PathLike
 from pathlib import Path
 from typing import Any, Self
@@ -68,7 +69,7 @@ class Predictor:
     def predict(
         self, points: Source, cells: Source | None = None, options: InputOptions | None = None
     ) -> pd.DataFrame:
-        """The table as given, with `ANSWERS` added. `cells` adds cells or changes their antennas.
+        """The table as given, with `ANSWERS` and `model_id`. `cells` adds or changes cells.
 
         A row that cannot be predicted keeps its place, with blanks and the reason in `outside`.
         """
@@ -108,12 +109,20 @@ class Predictor:
             answers = answers.set_axis(rows.index).reindex(range(len(given)))
             answers.loc[reasons.index, "outside"] = reasons
         kept = given.drop(columns=list(ANSWERS), errors="ignore")
-        return pd.concat([kept, answers.set_axis(given.index)], axis=1)
+        return pd.concat([kept, answers.set_axis(given.index)], axis=1).assign(model_id=self.id)
+
+    @cached_property
+    def id(self) -> str:
+        """As it is stored, or will be."""
+        return self.manifest.get("id") or store.id_of(store.pack(self._stored().parts))
 
     def save(self, folder: str | PathLike[str]) -> None:
+        store.save(Path(folder), self._stored())
+
+    def _stored(self) -> store.Stored:
         stored = self.model.to_stored()
         table = np.frombuffer(parquet_bytes(self.cells.reset_index()), np.uint8)
-        store.save(Path(folder), replace(stored, parts={**stored.parts, "cells": {"table": table}}))
+        return replace(stored, parts={**stored.parts, "cells": {"table": table}})
 
     @classmethod
     def load(cls, folder: str | PathLike[str]) -> Self:

@@ -60,7 +60,8 @@ def run(stage: Stage, _: RsrpParams) -> None:
         rows, hidden = drawn(period_measurements(period), shares[period]), None
         if period in trained:
             hidden = period_of_row() == manifest["periods"].index(period)
-        return {"rows": parquet_bytes(_predicted(model(), rows.assign(period=period), hidden))}
+        made = _predicted(model(), rows.assign(period=period), hidden)
+        return {"rows": parquet_bytes(made.assign(model_id=manifest["id"]))}
 
     entries = {
         period: stage.cache.entry(
