@@ -13,7 +13,7 @@ test: lint
 	$(BIN)/pytest -n auto --maxprocesses 4 --dist loadfile
 
 test-slow: .venv/installed
-	$(BIN)/pytest -m slow
+	$(BIN)/pytest -m slow -n auto --maxprocesses 4
 
 bench: .venv/installed
 	$(BIN)/python -m benchmarks $(ONLY)

@@ -76,6 +76,17 @@ def bench_published_models() -> Iterator[Result]:
         yield Result(f"RSRP, {split} split, thinned", best, ratio, 1, errors.round(2).to_dict())
 
 
+def bench_published_claims() -> Iterator[Result]:
+    """The two methods whose authors report figures, on random rows as they split them."""
+    division = district_division("row", 200_000)
+    claims = {"forest": ("pcrr", 0.894), "improved_ga_elman": ("within_5_db", 0.9276)}
+    made = [(name, division, division.predictions(name, PARAMS, 0)) for name in claims]
+    table = comparison(made, PARAMS).set_index("model")[["rmse_db", "pcrr", "within_5_db"]]
+    for name, (metric, claimed) in claims.items():
+        ratio, details = table.loc[name, metric] / claimed, table.loc[name].round(3).to_dict()
+        yield Result(f"RSRP, {name}, {metric}", f"the published {claimed}", ratio, None, details)
+
+
 def drive_tests() -> dict[str, pd.DataFrame]:
     recife, powder = public("drive-tests/recife-gsm1800"), public("drive-tests/powder-462mhz")
     sites = pd.read_csv(recife / "BTSs_Data.csv", sep=";")

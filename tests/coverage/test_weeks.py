@@ -53,9 +53,7 @@ def run(workspace, *steps):
 
 
 def findings(workspace, week):
-    """Evidently's pages take seconds, and other tests draw them."""
-    with patch("ranflow.report.drift_page._evidently_page", return_value=""):
-        run(workspace, "validate", "calibrate", "predict", "drift")
+    run(workspace, "validate", "calibrate", "predict", "drift")
     report = workspace.json(f"reports/coverage/drift/2026-W{week:02}.json")
     return {(one["kind"], one["column"], *one["where"][:1]) for one in report["findings"]}
 

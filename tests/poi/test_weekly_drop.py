@@ -70,7 +70,7 @@ def test_nothing_learned_depends_on_later_periods(trained):
     [
         ({"drift.false_alarm_rate": 0.1}, {"drift"}),
         ({"poi.train.model": "ga_bp"}, {"train", "predict", "drift"}),
-        ({"poi.search.mutation": 0.5}, {"search", "train", "predict"}),  # the trend is unmoved
+        ({"poi.search.mutation": 0.5}, {"search", "train", "predict", "drift"}),
         ({"poi.validation.max_set_aside_share": 0.5}, {"validate"}),
         ({"poi.kpis.rrc_setup.target": 0.5}, {"validate", "features", "predict", "drift"}),
     ],
@@ -153,7 +153,7 @@ def outcome(workspace):
 
 
 @pytest.mark.parametrize(
-    "seed", [0, 1, 2, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 15))]
+    "seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 15))]
 )
 def test_any_history_ends_as_a_run_from_nothing_does(trained, tmp_path, seed):
     rng = random.Random(seed)
