@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -66,11 +67,11 @@ class Cost:
     seconds: float
     gb: float
     """The peak of the command's processes together."""
-    stages: dict[str, float]
-    """Seconds in each stage, if the command is DVC's."""
+    stages: dict[str, tuple[float, float]]
+    """The same two for each stage, if the command is DVC's."""
 
     def summary(self) -> dict[str, object]:
-        stages = {name: round(seconds, 1) for name, seconds in self.stages.items()}
+        stages = {name: np.round(both, 1).tolist() for name, both in self.stages.items()}
         return {"seconds": round(self.seconds, 2), "gb": round(self.gb, 2), "stages": stages}
 
 
@@ -85,24 +86,24 @@ def cost_of(*command: object, cwd: Path = ROOT) -> Cost:
         ) as process,
         ThreadPoolExecutor(1) as watcher,
     ):
-        peak = watcher.submit(_peak_bytes, process)
+        peak = watcher.submit(_peaks_gb, process, starts)
         for line in process.stdout:
             lines.append(line)
             if stage := re.match("Running stage '(.+)'", line):
                 starts[stage[1]] = time.perf_counter()
         end = time.perf_counter()
     assert process.returncode == 0, "".join(lines[-30:])
-    spans = dict(zip(starts, np.diff([*starts.values(), end]).tolist(), strict=True))
-    return Cost(
-        sum(spans.values()), peak.result() / 1e9, {name: spans[name] for name in spans if name}
-    )
+    peaks, seconds = peak.result(), np.diff([*starts.values(), end]).tolist()
+    stages = {name: (took, peaks[name]) for name, took in zip(starts, seconds, strict=True) if name}
+    return Cost(sum(seconds), max(peaks.values(), default=0), stages)
 
 
-def _peak_bytes(process: psutil.Process) -> int:
-    peak = 0
+def _peaks_gb(process: psutil.Process, starts: dict[str, float]) -> dict[str, float]:
+    """By the stage that last started, from a look every tenth of a second."""
+    peaks: dict[str, float] = defaultdict(float)
     while process.status() != psutil.STATUS_ZOMBIE:
         with suppress(psutil.NoSuchProcess):
-            family = [process, *process.children(recursive=True)]
-            peak = max(peak, sum(one.memory_info().rss for one in family))
+            family, stage = [process, *process.children(recursive=True)], list(starts)[-1]
+            peaks[stage] = max(peaks[stage], sum(one.memory_info().rss for one in family) / 1e9)
         time.sleep(0.1)
-    return peak
+    return peaks

@@ -56,7 +56,7 @@ def start() -> None:
     Left alone, the cycle collector takes a third of the time of the stack's imports, and then walks
     them all again at exit.
     """
-    gc.set_threshold(100_000)
+    gc.set_threshold(10_000)
     atexit.register(gc.freeze)
     main()
 

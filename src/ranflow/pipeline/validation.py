@@ -4,6 +4,7 @@ Great Expectations takes 12 ms over a rule however few its rows. So the rules of
 columns and over many small tables, are run once, on their columns laid end to end.
 """
 
+import gc
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -204,6 +205,7 @@ def _failures(rows: pd.DataFrame, rule: Rule, where: str) -> Ints:
             "Mend its type or kwargs.",
         ) from error
     [result] = _validator(rows).graph_validate([configuration], {"result_format": "COMPLETE"})
+    gc.collect(1)  # its objects hold one another, and with them copies of the rows
     if result.success:
         return np.empty(0, int)
     if "unexpected_index_list" not in result.result:

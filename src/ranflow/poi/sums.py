@@ -5,7 +5,7 @@ would leave its partner in the other side of the ratio.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cache, reduce
+from functools import reduce
 
 import numpy as np
 import pandas as pd
@@ -46,26 +46,31 @@ class _Totals:
     """Formulas share most of their sums, unless blanks part them, so each is worked out once."""
 
     def __init__(self, rows: pd.DataFrame, groups: Ints, size: int) -> None:
+        self._values = {
+            name: one.to_numpy(float) for name, one in rows.select_dtypes("number").items()
+        }
+        self._gappy = {name for name, one in self._values.items() if np.isnan(one).any()}
         self._groups, self._size = groups, size
-        self._values = cache(lambda name: rows[name].to_numpy(float))
-        self._gappy = cache(lambda name: np.isnan(self._values(name)).any())
-        self._counted, self._summed = cache(self._count), cache(self._sum)
+        self._counted: dict[frozenset[str], tuple[Ints, Bools]] = {}
+        self._sums: dict[object, Floats] = {}
 
     def __call__(self, factors: Sequence[str], needed: Sequence[str] = ()) -> Floats:
         """Of the factors' product, over rows that have them and the `needed`. With none, NaN."""
-        return self._summed(tuple(factors), frozenset(filter(self._gappy, [*factors, *needed])))
+        gappy = frozenset(self._gappy.intersection([*factors, *needed]))
+        if (key := (*factors, gappy)) not in self._sums:
+            groups, empty = self._whole_rows(gappy)
+            product = reduce(np.multiply, (self._values[name] for name in factors))
+            self._sums[key] = np.where(empty, np.nan, np.bincount(groups, product, len(empty)))[:-1]
+        return self._sums[key]
 
-    def _count(self, gappy: frozenset[str]) -> tuple[Ints, Bools]:
+    def _whole_rows(self, gappy: frozenset[str]) -> tuple[Ints, Bools]:
         """Each row's group, or a spare one if it lacks a value, and which groups are empty."""
-        groups = self._groups
-        for name in gappy:
-            groups = np.where(np.isnan(self._values(name)), self._size, groups)
-        return groups, np.bincount(groups, minlength=self._size + 1) == 0
-
-    def _sum(self, factors: tuple[str, ...], gappy: frozenset[str]) -> Floats:
-        groups, empty = self._counted(gappy)
-        sums = np.bincount(groups, reduce(np.multiply, map(self._values, factors)), len(empty))
-        return np.where(empty, np.nan, sums)[:-1]
+        if gappy not in self._counted:
+            groups = self._groups
+            for name in gappy:
+                groups = np.where(np.isnan(self._values[name]), self._size, groups)
+            self._counted[gappy] = groups, np.bincount(groups, minlength=self._size + 1) == 0
+        return self._counted[gappy]
 
 
 def values(sums: pd.DataFrame, formulas: Mapping[str, Formula]) -> pd.DataFrame:
