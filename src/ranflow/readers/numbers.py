@@ -53,6 +53,8 @@ def read_ids(column: pd.Series) -> pd.Series:
     text = pd.Series(distinct).astype("str")
     if (odd := ~text.str.fullmatch(_PLAIN_ID)).any():
         text = text.mask(odd, _tidied_ids(text[odd]))
+    elif column.dtype == "str":
+        return column.rename(None)
     return pd.Series(text.array.take(codes, allow_fill=True), column.index)
 
 
