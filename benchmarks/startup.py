@@ -20,7 +20,7 @@ def bench_idle() -> Iterator[Result]:
         workspace = Workspace.create(root := Path(folder))
         workspace.set(QUICK)
         drop(workspace, "days", *map(day, range(2, 8)))
-        workspace.repro()
+        workspace.run("dvc", "repro")
         for ours, theirs, target in [
             (["ranflow", "--help"], ["python", "-c", "import torch"], 5),
             (["dvc", "repro"], ["dvc", "status"], None),
