@@ -114,7 +114,7 @@ def test_a_clone_works_only_on_what_is_new(trained, tmp_path):
         with patch.object(Entry, "fill", autospec=True, side_effect=Entry.fill) as fill:
             workspace.repro()
         paths = {call.args[0].path for call in fill.call_args_list}
-        return {path for path in paths if path.parent.name != "file-digests"}
+        return {path for path in paths if path.parent.name not in {"file-digests", "code"}}
 
     assert filled(clone) == filled(trained)
 

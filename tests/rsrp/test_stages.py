@@ -187,6 +187,7 @@ def test_a_challenger_takes_over_when_the_signal_has_changed(trained):
     for day in range(7, 14):
         drop(trained, day, change_db=-8)
     assert "Promoted rsrp model" in trained.run("ranflow", "retrain", "rsrp")
-    (record,) = trained.json("promotions.json")["promotions"]
+    (promotion,) = trained.json("promotions.json")["promotions"]
+    (record,) = promotion["contests"]
     assert record["challenger"] == trained.json("models/rsrp/train/manifest.json")["id"]
     assert record["comparison"]["challenger_error"] < record["comparison"]["champion_error"] - 2
