@@ -1,5 +1,6 @@
 from contextlib import chdir
 
+import pandas as pd
 import pytest
 from dvc.repo import Repo
 
@@ -78,3 +79,9 @@ def test_a_hold_of_the_users_own_stays(workspace):
         tracker.write("  push: false\n")
     workspace.repro("privacy")
     assert "push: false" in (workspace / "data/raw.dvc").read_text()
+
+
+def test_a_packed_identifier_far_into_a_parquet_file_is_found(tmp_path):
+    keys = ["Cell ID=1"] * 5000 + ["Cell ID=1, IMSI=001010000000001"]
+    pd.DataFrame({"object": keys}).to_parquet(tmp_path / "late.parquet")
+    assert identifiers_in(tmp_path / "late.parquet", InputOptions()) == ["object"]

@@ -4,8 +4,6 @@ import re
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from pyarrow import ArrowException
-
 from ranflow.errors import InputError
 from ranflow.pipeline.files import replacing
 from ranflow.pipeline.frames import csv_bytes
@@ -13,30 +11,22 @@ from ranflow.readers.inspect import any_tables
 from ranflow.readers.layers import TEXT_SUFFIXES, is_layer_file
 from ranflow.readers.options import InputOptions
 from ranflow.readers.privacy import beside_their_names, mentions
-from ranflow.readers.sources import Source, reading, sources
-from ranflow.readers.tables import (
-    PARQUET_SUFFIXES,
-    TABLE_SUFFIXES,
-    WORKBOOK_SUFFIXES,
-    parquet_file,
-    read_tables,
-)
+from ranflow.readers.sources import reading, sources
+from ranflow.readers.tables import PARQUET_SUFFIXES, TABLE_SUFFIXES, WORKBOOK_SUFFIXES, read_tables
 
-OPENING_CHARACTERS, OPENING_ROWS = 2**18, 2000
+OPENING_CHARACTERS = 2**18
 
 
 def identifiers_in(path: Path, options: InputOptions) -> list[str]:
-    """The headers that hold any. Text and Parquet are read on only if their opening names one."""
+    """The headers that hold any. Text is read through only if its opening names one."""
     if path.suffix.lower() not in TABLE_SUFFIXES and not is_layer_file(path):
         return []
     found: set[str] = set()
     suspect = is_layer_file(path) and path.suffix.lower() not in TEXT_SUFFIXES
-    with reading(path, ArrowException):
+    with reading(path):
         for source in [] if suspect else sources(path):
-            if source.suffix in WORKBOOK_SUFFIXES:
+            if source.suffix in WORKBOOK_SUFFIXES | PARQUET_SUFFIXES:
                 suspect = True
-            elif source.suffix in PARQUET_SUFFIXES:
-                suspect |= mentions(_opening_of_parquet(source), options.private_columns)
             elif b"\0\0" not in source.file.peek():  # which no text has
                 opening = source.text().read(OPENING_CHARACTERS)
                 suspect |= mentions(opening, options.private_columns)
@@ -44,12 +34,6 @@ def identifiers_in(path: Path, options: InputOptions) -> list[str]:
     if suspect:
         found.update(header for table in any_tables(path, options) for header in table.private)
     return sorted(found)
-
-
-def _opening_of_parquet(source: Source) -> str:
-    file = parquet_file(source)
-    rows = next(file.iter_batches(OPENING_ROWS), None)
-    return f"{file.schema_arrow.names} {rows and rows.to_pydict()}"
 
 
 def write_scrubbed(path: Path, out: Path, options: InputOptions) -> list[str]:

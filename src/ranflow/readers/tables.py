@@ -84,13 +84,10 @@ def _stream(source: Source, options: InputOptions, file: WholeFile) -> Iterator[
     )
 
 
-def parquet_file(source: Source) -> pyarrow.parquet.ParquetFile:
-    packed = source.path.suffix.lower() not in PARQUET_SUFFIXES
-    return pyarrow.parquet.ParquetFile(pa.BufferReader(source.whole()) if packed else source.path)
-
-
 def _stream_parquet(source: Source, is_wanted: Callable[[str], bool]) -> Iterator[Table]:
-    file, before = parquet_file(source), 0
+    packed = source.path.suffix.lower() not in PARQUET_SUFFIXES
+    file = pyarrow.parquet.ParquetFile(pa.BufferReader(source.whole()) if packed else source.path)
+    before = 0
     for batch in file.iter_batches(PARQUET_VALUES // max(len(file.schema), 16)):
         kept = [
             number
