@@ -9,12 +9,12 @@ from ranflow.coverage.samples import stream_measured
 from ranflow.pipeline.validation import Ruled, between, present
 from ranflow.readers.grids import DEGREES, Grid, transformed, widened
 from ranflow.readers.options import InputOptions
-from ranflow.readers.records import RSRP_RANGE_DBM
+from ranflow.readers.records import RSRP_OUT_OF_RANGE, RSRP_RANGE_DBM
 
 RANGES = {
     "longitude": (-180, 180, "the longitude is not in degrees from -180 to 180"),
     "latitude": (-90, 90, "the latitude is not in degrees from -90 to 90"),
-    "rsrp_dbm": (*RSRP_RANGE_DBM, "the RSRP is not in dBm from {} to {}".format(*RSRP_RANGE_DBM)),
+    "rsrp_dbm": (*RSRP_RANGE_DBM, RSRP_OUT_OF_RANGE),
 }
 
 

@@ -91,15 +91,13 @@ def by_period(files: Iterable[CheckedFile]) -> dict[str, list[CheckedFile]]:
     }
 
 
-def rows_of(period: str, files: Sequence[CheckedFile]) -> pd.DataFrame:
-    """The period's good rows from all its files, with `file` as a position in `files`."""
-    return pd.concat(spans_of(period, files), ignore_index=True)
-
-
 def spans_of(
     period: str, files: Sequence[CheckedFile], only: Collection[str] | None = None
 ) -> Iterator[pd.DataFrame]:
-    """`rows_of`, some hours at a time. Rows of one time come together, and all have one layout."""
+    """The period's good rows from all its files, some hours at a time and in one layout.
+
+    Rows of one time come together. `file` is a position in `files`.
+    """
     offered = dict.fromkeys(name for file in files for name in file.columns)
     columns = [name for name in offered if only is None or name in only]
     slots = defaultdict(list)

@@ -14,7 +14,7 @@ TOLERANCE = 1e-9
 
 
 def merged(rows: pd.DataFrame, files: Sequence[CheckedFile], key: list[str]) -> pd.DataFrame:
-    """One of `rows_of` a key, in key order. Twins may fill each other's blanks, but not differ."""
+    """One row a key, in key order. Twins may fill each other's blanks, but not differ."""
     keys = rows.groupby(key).ngroup().to_numpy()
     order = keys.argsort(kind="stable")
     leads = np.diff(keys[order], prepend=-1) > 0

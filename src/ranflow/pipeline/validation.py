@@ -16,7 +16,7 @@ import numpy as np
 import pandas as pd
 
 from ranflow.arrays import Ints
-from ranflow.batches import batches
+from ranflow.batches import batches, slices
 from ranflow.errors import InputError
 from ranflow.pipeline.params import Expectation
 
@@ -182,7 +182,7 @@ def _check_end_to_end(segments: Sequence[_Segment]) -> None:
 
 def _failures_alone(table: Ruled, rule: Rule) -> Ints:
     rows = table.rows.reset_index(drop=True)
-    chunks = (rows[start : start + CHUNK_ROWS] for start in range(0, len(rows), CHUNK_ROWS))
+    chunks = (rows[part] for part in slices(len(rows), CHUNK_ROWS))
     return np.concatenate(
         [np.empty(0, int), *(_failures(one, rule, table.where) for one in chunks)]
     )

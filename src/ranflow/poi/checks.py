@@ -21,7 +21,12 @@ from ranflow.poi.params import ROW_FIELDS, Validation
 from ranflow.readers.catalogue import catalogue
 from ranflow.readers.measurements import is_untimed
 from ranflow.readers.options import InputOptions
-from ranflow.readers.records import RSRP_RANGE_DBM, stream_counters, stream_samples
+from ranflow.readers.records import (
+    RSRP_OUT_OF_RANGE,
+    RSRP_RANGE_DBM,
+    stream_counters,
+    stream_samples,
+)
 
 IDENTIFIED = [present("time", "no readable time"), present("cell", "no cell or site id")]
 ON_EARTH = [
@@ -71,7 +76,7 @@ def _with_counter_rules(
 
 def ruled_samples(path: Path, options: InputOptions) -> Iterator[Ruled]:
     """Nothing of a file with no times, which only the received power track can use."""
-    rsrp = between("rsrp_dbm", *RSRP_RANGE_DBM, "the RSRP is not in dBm from -156 to -31")
+    rsrp = between("rsrp_dbm", *RSRP_RANGE_DBM, RSRP_OUT_OF_RANGE)
     for rows in [] if is_untimed(path, options) else stream_samples(path, options):
         yield Ruled(str(path), rows, [*IDENTIFIED, *ON_EARTH, rsrp], _offset(rows))
 

@@ -8,11 +8,11 @@ from numpy.typing import ArrayLike
 
 from ranflow.pipeline.validation import LARGEST, Rule, between, present
 from ranflow.readers.measurements import DEGREES, METRES, at_site
-from ranflow.readers.records import RSRP_RANGE_DBM
+from ranflow.readers.records import RSRP_OUT_OF_RANGE, RSRP_RANGE_DBM
 
 SWAPPED = "so it may be swapped with the longitude"
 RANGES = {
-    "rsrp_dbm": (*RSRP_RANGE_DBM, "the RSRP is not in dBm from {} to {}".format(*RSRP_RANGE_DBM)),
+    "rsrp_dbm": (*RSRP_RANGE_DBM, RSRP_OUT_OF_RANGE),
     "path_loss_db": (20, 220, "the path loss is not in dB from 20 to 220"),
     "height_m": (0, 700, "the antenna's height is not in metres from 0 to 700"),
     "azimuth_deg": (-360, 360, "the azimuth is not in degrees"),
