@@ -11,6 +11,9 @@ from tests.workspaces import Workspace
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")
 
+# The tests already share the cores among themselves.
+os.environ.setdefault("LOKY_MAX_CPU_COUNT", "1")
+
 DEFAULT_DATA = Path(__file__).parents[2] / "shared/data"
 DATA = Path(os.environ.get("RANFLOW_TEST_DATA", DEFAULT_DATA)).resolve()
 

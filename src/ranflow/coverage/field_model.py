@@ -9,7 +9,6 @@ from ranflow.arrays import Arrays
 from ranflow.coverage.params import Propagation
 from ranflow.coverage.tables import some_of
 from ranflow.pipeline import store
-from ranflow.pipeline.fingerprints import digest
 
 UNCALIBRATED = (
     "The field model is not calibrated to measurements. Expect errors of about 20 dB, and use it "
@@ -28,7 +27,7 @@ def parts_of(model: Propagation) -> dict[str, Arrays]:
 
 def model_id(model: Propagation) -> str:
     """The `id` that it has when stored, by which every map and plan names it."""
-    return digest(store.pack(parts_of(model)))[:12]
+    return store.id_of(store.pack(parts_of(model)))
 
 
 def notes_on(numbers: Mapping[str, float], record: Mapping[str, Any]) -> list[str]:

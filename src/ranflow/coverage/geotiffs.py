@@ -18,6 +18,7 @@ from ranflow.coverage.params import Service
 from ranflow.pipeline.files import replacing
 from ranflow.pipeline.frames import write_csv
 from ranflow.readers.grids import Bounds, part
+from ranflow.threads import THREADS
 
 NO_VALUE = 255
 OVERVIEW_SIDE = 1000
@@ -36,6 +37,7 @@ PACKING = {
     "compress": "deflate",
     "zlevel": 1,
     "bigtiff": "if_safer",
+    "num_threads": THREADS,
 }
 # Three rivals of the server's are what planners call pilot pollution.
 CROWDED = 4

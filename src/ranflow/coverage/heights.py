@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields
 from functools import cached_property, lru_cache
+from threading import Lock
 from typing import Any, Self
 
 import numpy as np
@@ -13,6 +14,8 @@ from ranflow.arrays import Bools, Floats, Ints
 from ranflow.readers.grids import Grid, blocks, overlap, part
 
 BLOCKS_HELD = 96
+# Threads that trace neighbouring masts would each read the same block.
+_READING = Lock()
 
 
 @dataclass(frozen=True)
@@ -79,7 +82,8 @@ class HeightMap:
         terrain_m, buildings_m = np.full((2, window.height, window.width), np.nan, np.float32)
         if wanted := overlap(only or window, self.grid.whole):
             for block in blocks(wanted):
-                heights, piece = self._block(block), block.intersection(wanted)
+                with _READING:
+                    heights, piece = self._block(block), block.intersection(wanted)
                 terrain_m[part(piece, window)] = heights.terrain_m[part(piece, block)]
                 buildings_m[part(piece, window)] = heights.buildings_m[part(piece, block)]
         return Heights(terrain_m, buildings_m)

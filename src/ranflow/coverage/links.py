@@ -7,9 +7,10 @@ import numpy as np
 
 from ranflow.arrays import Floats, Ints
 from ranflow.coverage.demand import Demand
-from ranflow.coverage.field import loss_db, trace_square
+from ranflow.coverage.field import Mast, Paths, loss_db, trace_square
 from ranflow.coverage.network import Network, by_mast, linear
 from ranflow.readers.grids import within
+from ranflow.threads import threaded
 
 # A link this far under the noise even in the beam's centre is dropped.
 FAINT_DB = 6.0
@@ -32,12 +33,16 @@ def links_of(network: Network, demand: Demand) -> tuple[list[Links], Floats]:
     weights = demand.weights.astype(np.float32)
     by_row = np.argsort(demand.row, kind="stable")
     rows = demand.row[by_row]
-    for mast, numbers in by_mast(network.cells):
+
+    def traced(mast: Mast) -> tuple[Ints, Paths]:
         square = mast.window(network.reach)
         band = np.sort(by_row[slice(*rows.searchsorted(square.toranges()[0]))])
         near = band[within(square, demand.row[band], demand.column[band])]
         where = demand.row[near] - square.row_off, demand.column[near] - square.col_off
-        paths = trace_square(model, network.heights, mast, where)
+        return near, trace_square(model, network.heights, mast, where)
+
+    masts = dict(by_mast(network.cells))
+    for numbers, (near, paths) in zip(masts.values(), threaded(traced, masts), strict=True):
         weights[near[np.isnan(paths.edges)]] = 0
         loss_at = cache(partial(loss_db, model, paths))
         for number in numbers:

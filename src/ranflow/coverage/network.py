@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, fields, replace
 from functools import cache, cached_property, lru_cache, partial
+from itertools import chain
 from typing import Any, Self
 
 import numpy as np
@@ -16,10 +17,13 @@ from ranflow.coverage.heights import HeightMap, outline_of
 from ranflow.coverage.params import Propagation, Service
 from ranflow.readers.grids import BLOCK, around, blocks, by_block, overlap, part, widened, within
 from ranflow.readers.identity import id_keys
+from ranflow.threads import threaded
 
 MOST_OVERLAP = 4
 BLOCKS_HELD = 16
 UNKNOWN, OUT_OF_REACH = -1, -2
+Level = tuple[int, tuple[slice, slice], Floats]
+"""A cell's number, the part of a window that it reaches, and its RSRP there."""
 
 
 @dataclass(frozen=True)
@@ -88,20 +92,22 @@ def cover(network: "Network", window: Window) -> Layers:
     return layers
 
 
-def _levels(
-    network: "Network", window: Window
-) -> Iterator[tuple[int, tuple[slice, slice], Floats]]:
-    """Each cell's number, the part of the window that it reaches, and its RSRP there."""
+def _levels(network: "Network", window: Window) -> Iterator[Level]:
     model, heights = network.model, network.heights
-    for mast, numbers in by_mast(network.cells):
-        square = mast.window(network.reach)
-        if piece := overlap(square, window):
-            paths = trace_square(model, heights, mast, part(piece, square))
-            loss_at = cache(partial(loss_db, model, paths))
-            for number in numbers:
-                cell = network.cells[number]
-                level_dbm = rsrp_dbm(model, cell, paths, loss_at(cell.frequency_mhz))
-                yield number, part(piece, window), level_dbm
+
+    def of_mast(mast_and_cells: tuple[Mast, list[int]]) -> list[Level]:
+        mast, numbers = mast_and_cells
+        if not (piece := overlap(square := mast.window(network.reach), window)):
+            return []
+        paths = trace_square(model, heights, mast, part(piece, square))
+        loss_at, here = cache(partial(loss_db, model, paths)), part(piece, window)
+        cells = ((number, network.cells[number]) for number in numbers)
+        return [
+            (number, here, rsrp_dbm(model, cell, paths, loss_at(cell.frequency_mhz)))
+            for number, cell in cells
+        ]
+
+    return chain.from_iterable(threaded(of_mast, by_mast(network.cells)))
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from ranflow.coverage.tables import has_position
 from ranflow.pipeline.cache import Entry, Members
 from ranflow.pipeline.files import json_bytes
 from ranflow.pipeline.fingerprints import digest
-from ranflow.pipeline.frames import parquet_bytes
+from ranflow.pipeline.frames import among, parquet_bytes
 from ranflow.pipeline.partitions import SET_ASIDE_COLUMNS
 from ranflow.pipeline.raw import RAW, files_in
 from ranflow.pipeline.stage import Stage
@@ -20,8 +20,7 @@ NEAR_M = 3000
 
 
 def folder_digest(stage: Stage, name: str) -> str:
-    files = files_in(RAW / name)
-    return digest([(path.as_posix(), stage.cache.file_digest(path)) for path in files])
+    return digest(list(stage.cache.file_digests(files_in(RAW / name)).items()))
 
 
 def cells_entry(stage: Stage, params: CoverageParams) -> Entry:
@@ -43,7 +42,7 @@ def _checked(params: CoverageParams, options: InputOptions) -> Members:
         "no position": ~has_position(table),
         "the map has no height where it stands": heights.has(row, column) & table["roof_m"].isna(),
         "its height is unknown": table["roof_m"].notna()
-        & ~table["cell"].isin([cell.name for cell in network.cells]),
+        & ~among(table["cell"], [cell.name for cell in network.cells]),
     }
     why = table.assign(period="", reason=np.select(list(reasons.values()), list(reasons), ""))
     # The rows have passed their checks, and a line's number moves with every row above it.

@@ -1,7 +1,6 @@
 """The folders that people open: a network's maps, a plan, and maps before and after a change."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,7 @@ from ranflow.coverage import paths
 from ranflow.coverage.field_model import model_id
 from ranflow.coverage.geotiffs import FILES, labels_of, write_geotiffs
 from ranflow.coverage.network import Network
-from ranflow.coverage.pictures import map_chart, png
+from ranflow.coverage.pictures import map_chart, pngs
 from ranflow.coverage.planning import Plan
 from ranflow.errors import InputError
 from ranflow.pipeline.files import write_bytes, write_json
@@ -37,9 +36,12 @@ def write_maps(network: Network, folder: Path) -> dict[str, Any]:
         "overlap": f"Covering cells of one frequency within {service.overlap_db:g} dB of the best.",
         "holes": f"{shares['covered_share']:.1%} is covered at {service.covered_dbm:g} dBm.",
     }
-    for name in FILES:
-        write_bytes(folder / f"{name}.png", png(name, written.overview[name], simulated=simulated))
-    charts = [map_chart(name, written, network, caption=captions[name]) for name in FILES]
+    charts = []
+    for name, picture in zip(
+        FILES, pngs(written.overview.items(), simulated=simulated), strict=True
+    ):
+        write_bytes(folder / f"{name}.png", picture)
+        charts.append(map_chart(name, picture, written.bounds, network, caption=captions[name]))
     write_page(folder / paths.PAGE, "Coverage maps", charts, network)
     summary = {**labels_of(network), "cells": len(network.cells), **shares, "notes": notes}
     write_json(folder / paths.SUMMARY, summary)
@@ -96,22 +98,28 @@ def compare(
     sides = {"before": before, "after": after}
     written = {side: write_geotiffs(one, window, folder / side) for side, one in sides.items()}
     captions = {("rsrp", "before"): _caption(before, before.notes), ("rsrp", "after"): caption}
-    charts = [
+    was, now = (one.overview for one in written.values())
+    shown = {
+        (name, side): one.overview[name]
+        for name in ("rsrp", "sinr")
+        for side, one in written.items()
+    } | {("change", ""): now["rsrp"] - was["rsrp"]}
+    layers = ((name, values) for (name, _), values in shown.items())
+    return [
         map_chart(
             name,
-            written[side],
-            network,
-            title=f"{name.upper()} {side}",
+            picture,
+            written["after"].bounds,
+            sides.get(side, after),
+            title=side and f"{name.upper()} {side}",
             caption=captions.get((name, side), ""),
             marked=changed,
             outline=outline,
         )
-        for name in ("rsrp", "sinr")
-        for side, network in sides.items()
+        for (name, side), picture in zip(
+            shown, pngs(layers, simulated=before.heights.simulated), strict=True
+        )
     ]
-    change_db = written["after"].overview["rsrp"] - written["before"].overview["rsrp"]
-    change = replace(written["after"], overview={"change": change_db})
-    return [*charts, map_chart("change", change, after, marked=changed, outline=outline)]
 
 
 def write_page(path: Path, title: str, charts: Sequence[Chart], network: Network) -> None:

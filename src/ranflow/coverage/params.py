@@ -1,6 +1,6 @@
 """The `coverage` section of `params.yaml`. docs/coverage.md says what each key means."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
@@ -134,15 +134,6 @@ class CoverageParams(Section):
     limits: Limits = Limits()
     plan: Plan = Plan()
     fix: Fix = Fix()
-
-    @model_validator(mode="before")
-    @classmethod
-    def _from_format_1(cls, keys: Any) -> Any:
-        """There `training_window` is `calibration.window`."""
-        match keys:
-            case {"calibration": {"window": window, **calibration}, **others}:
-                return {"training_window": window, "calibration": calibration, **others}
-        return keys
 
     @model_validator(mode="after")
     def _fits_the_pixels(self) -> Self:

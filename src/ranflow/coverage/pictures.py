@@ -1,7 +1,7 @@
 """Layers as PNG pictures, and as charts that add a legend, axes and the antennas."""
 
 import base64
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
@@ -13,9 +13,11 @@ from rasterio.io import MemoryFile
 
 from ranflow.arrays import Floats, Ints
 from ranflow.coverage.field import Cell
-from ranflow.coverage.geotiffs import NO_VALUE, Written
+from ranflow.coverage.geotiffs import NO_VALUE
 from ranflow.coverage.network import MOST_OVERLAP, Network
+from ranflow.readers.grids import Bounds
 from ranflow.report.charts import Chart
+from ranflow.threads import threaded
 
 BLANK, MARKED = "#c8ccd2", "#ff1f1f"
 VIRIDIS = ("#440154", "#414487", "#2a788e", "#22a884", "#7ad151", "#fde725")
@@ -63,7 +65,12 @@ SCALES = {
 }
 
 
-def png(name: str, values: Floats | Ints, *, simulated: bool) -> bytes:
+def pngs(layers: Iterable[tuple[str, Floats | Ints]], *, simulated: bool) -> Iterator[bytes]:
+    """Of each layer, given by its name in `SCALES`."""
+    return threaded(lambda layer: _png(*layer, simulated=simulated), layers)
+
+
+def _png(name: str, values: Floats | Ints, *, simulated: bool) -> bytes:
     scale = SCALES[name]
     if scale.cuts:
         classes = np.where(np.isnan(values), NO_VALUE, np.digitize(values, scale.cuts))
@@ -87,7 +94,8 @@ def png(name: str, values: Floats | Ints, *, simulated: bool) -> bytes:
 
 def map_chart(
     name: str,
-    written: Written,
+    picture: bytes,
+    bounds: Bounds,
     network: Network,
     *,
     title: str = "",
@@ -96,8 +104,7 @@ def map_chart(
     outline: Floats | None = None,
 ) -> Chart:
     """`marked` cells stand out. `outline` is rows of x and y, with NaN between rings."""
-    (west, south, east, north), scale = written.bounds, SCALES[name]
-    picture = png(name, written.overview[name], simulated=network.heights.simulated)
+    (west, south, east, north), scale = bounds, SCALES[name]
     image = {
         "source": f"data:image/png;base64,{base64.b64encode(picture).decode()}",
         **{"xref": "x", "yref": "y", "x": west, "y": north, "layer": "below"},

@@ -15,6 +15,7 @@ from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from ranflow.pipeline.files import keep_folder, replacing
 from ranflow.pipeline.fingerprints import digest, file_digest
+from ranflow.threads import threaded
 
 CACHE = Path(".ranflow/cache")
 KEEP_UNUSED_S = 14 * 86_400
@@ -75,6 +76,9 @@ class PartitionCache:
     def scratch_entry(self, inputs: object, build: Build) -> Entry:
         """For what is bulky and seldom read twice: never versioned, and dropped once it is old."""
         return Entry(self._scratch / f"{digest(self.code, inputs)}.zip", build)
+
+    def file_digests(self, paths: Sequence[Path]) -> dict[Path, str]:
+        return dict(zip(paths, threaded(self.file_digest, paths), strict=True))
 
     def file_digest(self, path: Path) -> str:
         """Reads the file only if the file system says that it has been touched."""

@@ -1,6 +1,8 @@
 """Data frames to bytes and back. Equal frames give equal bytes, which is what DVC compares."""
 
+from collections.abc import Sequence
 from pathlib import Path
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -11,13 +13,18 @@ import pyarrow.parquet
 from ranflow.arrays import Bools, Ints
 from ranflow.pipeline.files import write_bytes
 
+Texts: TypeAlias = pd.Series | pd.Index | Sequence[str]
 _FORMULA_START = r"^([=@\t\r]|[-+].*[^\d.,\n])"
 
 
+def arrow_table(frame: pd.DataFrame) -> pa.Table:
+    """Without pandas' metadata, which takes longer to write than a small frame does."""
+    return pa.table({str(name): pa.array(one) for name, one in frame.items()})
+
+
 def parquet_bytes(frame: pd.DataFrame) -> bytes:
-    table = pa.Table.from_pandas(frame, preserve_index=False).replace_schema_metadata()
     sink = pa.BufferOutputStream()
-    pyarrow.parquet.write_table(table.combine_chunks(), sink)
+    pyarrow.parquet.write_table(arrow_table(frame).combine_chunks(), sink)
     return bytes(sink.getvalue())
 
 
@@ -31,13 +38,13 @@ def write_frame(path: Path, frame: pd.DataFrame) -> None:
     write_bytes(path, parquet_bytes(frame))
 
 
-def positions_in(known: pd.Index | pd.Series, texts: pd.Index | pd.Series) -> Ints:
+def positions_in(known: Texts, texts: Texts) -> Ints:
     """Of each text among the `known`, or -1. pandas would make a Python object of each first."""
     found = pc.index_in(pa.array(texts, pa.large_string()), pa.array(known, pa.large_string()))
     return np.asarray(found.fill_null(-1))
 
 
-def among(texts: pd.Series | pd.Index, known: pd.Series | pd.Index) -> Bools:
+def among(texts: Texts, known: Texts) -> Bools:
     """`isin`, which in pandas takes a second for 100,000 `known`."""
     return positions_in(known, texts) >= 0
 

@@ -25,6 +25,8 @@ SET_ASIDE_COLUMNS = ["file", "sheet", "line", "period", "reason"]
 RECORDS = ["summary", "set_aside", "results"]
 # Small files share a job, and with it the cost of each rule.
 JOB_BYTES = 2**26
+# Any file costs as much as this many bytes more.
+FILE_BYTES = 2**19
 SPAN_VALUES = 2**24
 
 Read = Callable[[Path], Iterable[Ruled]]
@@ -59,8 +61,8 @@ def check_files(
 ) -> list[CheckedFile]:
     """Reads only the files that were not checked before under these `settings`."""
     stores, records = {}, {}
-    for path in files_in(folder):
-        inputs = (path, stage.cache.file_digest(path), settings, length)
+    for path, contents in stage.cache.file_digests(files_in(folder)).items():
+        inputs = (path, contents, settings, length)
         stores[path] = stage.cache.scratch_entry(inputs, partial(_cut, path, read, length))
         records[path] = stage.cache.entry(inputs, partial(_record, stores[path]))
     new = [
@@ -68,7 +70,7 @@ def check_files(
     ]
     jobs = [
         partial(_store_together, {path: stores[path] for path in paths}, read, length)
-        for paths in batches(new, lambda path: path.stat().st_size, JOB_BYTES)
+        for paths in batches(new, lambda path: FILE_BYTES + path.stat().st_size, JOB_BYTES)
     ]
     if new:
         stage.say(f"checking new files in {folder.name}: {len(new):,}")

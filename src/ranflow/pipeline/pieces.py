@@ -12,7 +12,7 @@ import pyarrow.parquet
 
 from ranflow.pipeline.files import json_bytes
 from ranflow.pipeline.fingerprints import digest
-from ranflow.pipeline.frames import parquet_bytes
+from ranflow.pipeline.frames import arrow_table, parquet_bytes
 from ranflow.pipeline.periods import Length, period_of
 from ranflow.pipeline.validation import Checked
 from ranflow.readers.records import ORIGIN
@@ -20,9 +20,6 @@ from ranflow.readers.records import ORIGIN
 SLOT = pd.Timedelta(hours=6)
 # The reporting intervals that network managers offer, in seconds.
 INTERVALS_S = (60, 300, 900, 1800, 3600, 86_400, 604_800)
-NONE_SET_ASIDE = pd.DataFrame(columns=["sheet", "line", "period", "reason"], dtype="str").astype(
-    {"line": int}
-)
 
 
 def interval_s(times: Iterable[object]) -> int | None:
@@ -37,7 +34,7 @@ def cut(stretches: Iterable[Checked], length: Length) -> Iterator[tuple[str, byt
     file = _Cutter(length)
     for stretch in stretches:
         yield from file.pieces_of(stretch)
-    yield "set_aside", parquet_bytes(pd.concat(file.set_aside))
+    yield "set_aside", parquet_bytes(pd.concat(file.set_aside)) if file.set_aside else b""
     yield "results", json_bytes(file.results)
     yield "summary", json_bytes(file.summary())
 
@@ -52,7 +49,7 @@ class _Cutter:
     def __init__(self, length: Length) -> None:
         self._length = length
         self.results: list[list[Any]] = []
-        self.set_aside = [NONE_SET_ASIDE]
+        self.set_aside: list[pd.DataFrame] = []
         self._columns: dict[str, None] = {}
         self._simulated = False
         self._stated_s: set[int] = set()
@@ -67,11 +64,11 @@ class _Cutter:
         if "interval_s" in rows:
             self._stated_s.update(rows["interval_s"].unique().tolist())
         self._simulated |= bool(rows["simulated"].any())
-        rows = rows.drop(columns=["interval_s", "simulated"], errors="ignore")
-        self._columns |= dict.fromkeys(name for name in rows if name not in ORIGIN)
-        self._minutes = self._minutes.union(pd.DatetimeIndex(rows["time"].dt.round("min").unique()))
-
-        slot_of_row, slots = pd.factorize(rows["time"].dt.floor(SLOT), use_na_sentinel=False)
+        stored = [name for name in rows if name not in {"interval_s", "simulated"}]
+        self._columns |= dict.fromkeys(name for name in stored if name not in ORIGIN)
+        times = pd.DatetimeIndex(rows["time"])
+        self._minutes = self._minutes.union(times.round("min").unique())
+        slot_of_row, slots = pd.factorize(times.floor(SLOT), use_na_sentinel=False)
         periods = ["" if pd.isna(slot) else period_of(slot, self._length) for slot in slots]
         names, period_of_slot = np.unique(np.array(periods, str), return_inverse=True)
         period_of_row = period_of_slot[slot_of_row]
@@ -84,7 +81,7 @@ class _Cutter:
             self.set_aside.append(origins.assign(period=names[period_of_row[failed]], reason=bad))
         slot_of_row[failed] = -1
 
-        table = pa.Table.from_pandas(rows, preserve_index=False).replace_schema_metadata()
+        table = arrow_table(rows).select(stored)
         for slot, positions in pd.Series(slot_of_row).groupby(slot_of_row).indices.items():
             if slot < 0:
                 continue
@@ -98,14 +95,15 @@ class _Cutter:
 
     def summary(self) -> dict[str, Any]:
         """The fields of `CheckedFile`."""
-        first = pd.Series(self._first_times, dtype="datetime64[us]").min()
         return {
             "columns": list(self._columns),
             "simulated": self._simulated,
             "interval_s": min(self._stated_s & {*INTERVALS_S}, default=interval_s(self._minutes)),
-            "first_time": None if pd.isna(first) else str(first),
+            "first_time": str(min(self._first_times)) if self._first_times else None,
             "rows": self._rows,
-            "set_aside": pd.concat(self.set_aside)["period"].value_counts().to_dict(),
+            "set_aside": Counter(
+                period for rows in self.set_aside for period in rows["period"].tolist()
+            ),
             "digests": {period: digest(one.digest()) for period, one in self._hashes.items()},
             "pieces": self._pieces,
         }

@@ -4,6 +4,10 @@ import re
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+import pyarrow as pa
+import pyarrow.parquet
+from pyarrow.types import is_nested, is_primitive
+
 from ranflow.errors import InputError
 from ranflow.pipeline.files import replacing
 from ranflow.pipeline.frames import csv_bytes
@@ -23,9 +27,11 @@ def identifiers_in(path: Path, options: InputOptions) -> list[str]:
         return []
     found: set[str] = set()
     suspect = is_layer_file(path) and path.suffix.lower() not in TEXT_SUFFIXES
-    with reading(path):
+    with reading(path, pa.ArrowException):
         for source in [] if suspect else sources(path):
-            if source.suffix in WORKBOOK_SUFFIXES | PARQUET_SUFFIXES:
+            if path.suffix.lower() in PARQUET_SUFFIXES:
+                suspect = _parquet_mentions(path, options.private_columns)
+            elif source.suffix in WORKBOOK_SUFFIXES | PARQUET_SUFFIXES:
                 suspect = True
             elif b"\0\0" not in source.file.peek():  # which no text has
                 opening = source.text().read(OPENING_CHARACTERS)
@@ -34,6 +40,19 @@ def identifiers_in(path: Path, options: InputOptions) -> list[str]:
     if suspect:
         found.update(header for table in any_tables(path, options) for header in table.private)
     return sorted(found)
+
+
+def _parquet_mentions(path: Path, declared: list[str]) -> bool:
+    """In any header or value of text. Numbers can only be identifiers by their header."""
+    schema = pyarrow.parquet.read_schema(path)
+    if mentions(" ".join(schema.names), declared) or any(is_nested(one) for one in schema.types):
+        return True
+    texts = [one.name for one in schema if not is_primitive(one.type)]
+    batches = pyarrow.parquet.ParquetFile(path, read_dictionary=texts).iter_batches(
+        2**20, columns=texts
+    )
+    values = (column.unique() for batch in batches for column in batch.columns)
+    return any(mentions(str(one.to_pylist()), declared) for one in values)
 
 
 def write_scrubbed(path: Path, out: Path, options: InputOptions) -> list[str]:

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TypeVar
 
 from ranflow.pipeline.cache import Entry, PartitionCache, unbuilt
+from ranflow.pipeline.cores import on_cores
 from ranflow.pipeline.params import SharedParams
-from ranflow.pipeline.workers import in_turn, on_cluster
+from ranflow.pipeline.workers import Runner, in_turn, on_cluster
 
 T = TypeVar("T")
 
@@ -25,13 +27,13 @@ class Stage:
     def run(
         self, jobs: Sequence[Callable[[], T]], doing: str, *, here: bool = False
     ) -> Iterator[T]:
-        """Each job's result, in order. They go to the cluster, if there is one, unless `here`.
+        """Each job's result, in order. Unless `here`, they go to the cluster or to spare cores.
 
         Progress is a few plain lines, which read the same in a terminal and in Prefect's log.
         """
         cluster, every = self.shared.cluster, -(-len(jobs) // PROGRESS_LINES)
-        results = in_turn(jobs) if here or not cluster else on_cluster(cluster, jobs)
-        for done, result in enumerate(results, 1):
+        spread: Runner = partial(on_cluster, cluster) if cluster else on_cores
+        for done, result in enumerate(in_turn(jobs) if here else spread(jobs), 1):
             if done % every == 0 or done == len(jobs):
                 self.say(f"{doing} {done} of {len(jobs)}")
             yield result

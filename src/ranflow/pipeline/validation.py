@@ -170,7 +170,7 @@ class _Segment:
 
 def _check_end_to_end(segments: Sequence[_Segment]) -> None:
     long = {
-        key: pd.concat([segment.columns[key] for segment in segments], ignore_index=True)
+        key: _end_to_end([segment.columns[key] for segment in segments])
         for key in segments[0].columns
     }
     failed = _failures(pd.DataFrame(long, copy=False), Rule(segments[0].expectation, ""), "")
@@ -178,6 +178,12 @@ def _check_end_to_end(segments: Sequence[_Segment]) -> None:
     pieces = np.split(failed, failed.searchsorted(starts[1:]))
     for segment, start, piece in zip(segments, starts, pieces, strict=True):
         segment.found[segment.number] = piece - start
+
+
+def _end_to_end(columns: Sequence[pd.Series]) -> pd.Series:
+    if isinstance(columns[0].dtype, np.dtype):  # pandas takes longer over each than NumPy over all
+        return pd.Series(np.concatenate([one.to_numpy() for one in columns]), copy=False)
+    return pd.concat(columns, ignore_index=True)
 
 
 def _failures_alone(table: Ruled, rule: Rule) -> Ints:

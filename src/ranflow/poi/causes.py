@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+import numpy as np
 import pandas as pd
 
 from ranflow.poi.grading import Scale
@@ -30,28 +31,24 @@ def causes(
     telling = pulls.le(LEAST_SHARE_OF_WORST * pulls.min(axis=1), axis=0) & (pulls < 0)
     telling &= (sigmas <= NOTABLE_SIGMA).mask(graded["grade"] == "low", True, axis=0)
     ranks = pulls.where(telling).rank(axis=1, method="first")
-    shortfalls = -scale.standardised(members).mul(members["contribution"], axis=0)
-
-    frames = []
-    for name in ranks:
-        rows = members[members["poi"].map(ranks[name]) <= MOST_KPIS]
-        failures = rows.get(failures_of(name), pd.Series(float("nan"), rows.index))
-        columns = {
-            "kpi": name,
-            "group": kpis[name].group,
-            "value": rows["poi"].map(graded[name]),
-            "reference": scale.means[name],
-            "sigma": rows["poi"].map(sigmas[name]),
-            "cell_value": rows[name],
-            "failures": failures.round(1),
-            "rank": rows["poi"].map(ranks[name]),
-            "blame": failures.fillna(shortfalls.loc[rows.index, name]),
-        }
-        frames.append(rows[["poi", "cell", "contribution"]].assign(**columns))
-    if not frames:
-        return pd.DataFrame(columns=COLUMNS, dtype="str")
-    table = pd.concat(frames).dropna(subset="blame")
-    table = table.sort_values(
+    names = list(ranks)
+    of_member = graded.index.get_indexer(members["poi"])
+    kpi, member = np.nonzero(ranks.to_numpy()[of_member].T <= MOST_KPIS)
+    poi, rows = of_member[member], members[["poi", "cell", "contribution"]].take(member)
+    failures = members.reindex(columns=map(failures_of, names)).to_numpy(float)[member, kpi]
+    shortfalls = -scale.standardised(members).to_numpy()[member, kpi] * rows["contribution"]
+    table = rows.assign(
+        kpi=pd.array(names, "str")[kpi],
+        group=pd.array([kpis[name].group for name in names], "str")[kpi],
+        value=graded[names].to_numpy()[poi, kpi],
+        reference=np.array(list(scale.means.values()))[kpi],
+        sigma=sigmas.to_numpy()[poi, kpi],
+        cell_value=members[names].to_numpy()[member, kpi],
+        failures=failures.round(1),
+        rank=ranks.to_numpy()[poi, kpi],
+        blame=np.where(np.isnan(failures), shortfalls, failures),
+    )
+    table = table.dropna(subset="blame").sort_values(
         ["poi", "rank", "blame"], ascending=[True, True, False], kind="stable"
     )
     place = table.groupby(["poi", "rank"]).cumcount()
@@ -86,11 +83,9 @@ def listed(pois: pd.Series, texts: list[str] | pd.Series) -> pd.Series:
 
 
 def missed_targets(rows: pd.DataFrame, kpis: Mapping[str, Kpi]) -> pd.Series:
-    text = pd.Series("", rows.index, dtype="str")
+    text = np.full(len(rows), "", object)
     for name, kpi in kpis.items():
         if kpi.target is not None:
-            missed = (rows[name] - kpi.target) * kpi.sign < 0
-            text = text.mask(
-                missed, text + f"{name} {'<' if kpi.sign > 0 else '>'} {kpi.target:g}; "
-            )
-    return text.str.removesuffix("; ")
+            missed = (rows[name].to_numpy() - kpi.target) * kpi.sign < 0
+            text[missed] += f"{name} {'<' if kpi.sign > 0 else '>'} {kpi.target:g}; "
+    return pd.Series(text, rows.index, "str").str.removesuffix("; ")

@@ -65,8 +65,8 @@ def _with_counter_rules(
     for part, whole in catalogue().parts.items():
         if part in rows and whole in rows:
             # An attempt can start in one interval and succeed in the next.
-            limit = rows[whole] * (1 + settings.tolerance_share) + settings.tolerance_count
-            limits[f"{part} limit"] = limit
+            limit = rows[whole].to_numpy() * (1 + settings.tolerance_share)
+            limits[f"{part} limit"] = pd.Series(limit + settings.tolerance_count, copy=False)
             rules.append(at_most(part, f"{part} limit", f"{part} is above {whole}"))
     rules += [
         users_rule(rule) for rule in settings.expectations if set(columns_of(rule)) <= set(rows)

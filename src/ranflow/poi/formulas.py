@@ -11,10 +11,7 @@ import operator
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import TYPE_CHECKING, Any
-
-if TYPE_CHECKING:
-    from pandas import Series
+from typing import Any
 
 MAX_LENGTH = 1000
 TRAFFIC = "traffic"
@@ -25,7 +22,10 @@ Lookup = Callable[[str, str], Any]
 
 def divide(above: Any, below: Any) -> Any:
     """A zero denominator leaves a KPI undefined: no attempts is not a perfect record."""
-    return above / (below.where(below != 0) if hasattr(below, "where") else below)
+    if hasattr(below, "copy"):  # an array, and not one of the numbers that `parse` tries
+        below = below.copy()
+        below[below == 0] = math.nan
+    return above / below
 
 
 _OPERATORS: dict[type[ast.AST], Callable[[Any, Any], Any]] = {
@@ -49,7 +49,7 @@ class Formula:
     def of_kind(self, *kinds: str) -> list[str]:
         return [column for kind, column in self.terms if kind in kinds]
 
-    def evaluate(self, lookup: Lookup) -> "Series":
+    def evaluate(self, lookup: Lookup) -> Any:
         return _evaluate(self.tree, lookup)
 
     def grows_with_rows(self) -> bool:

@@ -43,7 +43,7 @@ def cells_entry(stage: Stage) -> Entry:
 def _entry(
     stage: Stage, paths: list[Path], build: Callable[[list[Path], InputOptions], Members]
 ) -> Entry:
-    files = [(path.as_posix(), stage.cache.file_digest(path)) for path in paths]
+    files = list(stage.cache.file_digests(paths).items())
     options = stage.shared.input
     return stage.cache.entry((build.__name__, files, options), partial(build, paths, options))
 

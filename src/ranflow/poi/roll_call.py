@@ -15,7 +15,7 @@ from ranflow.arrays import Bools, Floats, Ints
 from ranflow.pipeline import findings as kinds
 from ranflow.pipeline.drift import LEAST_UNIT_SHARE, prediction_reach
 from ranflow.pipeline.findings import MOST_NAMED, Finding
-from ranflow.pipeline.frames import positions_in
+from ranflow.pipeline.frames import among
 
 LOOKS_BACK = 3
 """Periods. A cell that has been silent for longer is old news."""
@@ -57,20 +57,20 @@ class RollCall:
     def findings(self, rolls: Sequence[pd.DataFrame]) -> Iterator[Finding]:
         """In the last of these periods, which follows `LOOKS_BACK` others."""
         cells, active = _attendance(rolls)
-        new = cells[~active[:-1].any(axis=0) & ~_among(self.known, cells)]
+        new = cells[~active[:-1].any(axis=0) & ~among(cells, self.known)]
         if len(new) > self.most_new:
             severity = round(len(new) / self.most_new, 2)
             said = f"{_count(new)} new"
             yield Finding(kinds.CELLS_CHANGED, "new cells", severity, said, tuple(new[:MOST_NAMED]))
 
-        lengths = _silent_for(active) * ~_among(self.fitful, cells)
+        lengths = _silent_for(active) * ~among(cells, self.fitful)
         counts = np.bincount(lengths, minlength=LOOKS_BACK + 1)[1:]
         severities = counts / self.most_silent
         # The latest to fall come first, which is what makes a finding new.
         named = [cells[lengths == length] for length in np.flatnonzero(severities > 1) + 1]
         if named:
             silent = named[0].append(named[1:])
-            unreported = np.count_nonzero(~_among(rolls[-1]["cell"], silent))
+            unreported = np.count_nonzero(~among(silent, rolls[-1]["cell"]))
             region = unreported >= max(LEAST_REGION_CELLS, LEAST_UNIT_SHARE * len(cells))
             kind, said = kinds.NETWORK_WORSE, f"{_count(silent)} silent"
             if region:  # unless as many have come as gone, under other names
@@ -84,11 +84,7 @@ def _attendance(rolls: Sequence[pd.DataFrame]) -> tuple[pd.Index, Bools]:
     """The cells that were ever active, in order, and whether each was, as [period, cell]."""
     actives = [roll["cell"][roll["active"]].astype("str") for roll in rolls]
     cells = pd.Index(pd.concat(actives).unique()).sort_values()
-    return cells, np.array([_among(one, cells) for one in actives])
-
-
-def _among(known: Sequence[str] | pd.Series, cells: pd.Index) -> Bools:
-    return positions_in(pd.Series(known, dtype="str"), cells.to_series()) >= 0
+    return cells, np.array([among(cells, one) for one in actives])
 
 
 def _silent_for(active: Bools) -> Ints:

@@ -4,6 +4,7 @@ A formula's sums take only the rows that have all of its columns. Otherwise a bl
 would leave its partner in the other side of the ratio.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from functools import reduce
 
@@ -75,14 +76,13 @@ class _Totals:
 
 def values(sums: pd.DataFrame, formulas: Mapping[str, Formula]) -> pd.DataFrame:
     """Each formula's value for each row of sums: missing where it is undefined or not possible."""
-    blank = pd.Series(float("nan"), sums.index)
+    blank = np.full(len(sums), np.nan)
+    columns = defaultdict(lambda: blank, zip(sums, sums.to_numpy(float).T, strict=True))
 
-    def value(name: str, formula: Formula) -> pd.Series:
-        def lookup(kind: str, column: str) -> pd.Series:
-            total = sums.get(f"{name}|{kind}|{column}", blank)
-            return (
-                total if kind == "sum" else divide(total, sums.get(f"{name}|{kind} weight", blank))
-            )
+    def value(name: str, formula: Formula) -> Floats:
+        def lookup(kind: str, column: str) -> Floats:
+            total = columns[f"{name}|{kind}|{column}"]
+            return total if kind == "sum" else divide(total, columns[f"{name}|{kind} weight"])
 
         return formula.evaluate(lookup)
 
@@ -90,8 +90,8 @@ def values(sums: pd.DataFrame, formulas: Mapping[str, Formula]) -> pd.DataFrame:
     for name, formula in formulas.items():
         if (ratio := found.pop(otherwise_of(name), None)) is not None:
             # Only where there are no counters: an export may give 100% for no attempts.
-            counted = sums.get("|".join([name, *formula.terms[0]]), blank).notna()
-            found[name] = found[name].where(counted, ratio)
+            uncounted = np.isnan(columns["|".join([name, *formula.terms[0]])])
+            found[name] = np.where(uncounted, ratio, found[name])
     return pd.DataFrame(found, sums.index)
 
 

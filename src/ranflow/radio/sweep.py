@@ -61,7 +61,7 @@ def _ray_lengths(reach: int, where: Any) -> Ints:
     return lengths
 
 
-@njit(cache=True, error_model="numpy", fastmath=FAST_MATH)
+@njit(cache=True, nogil=True, error_model="numpy", fastmath=FAST_MATH)
 def _signed_squares(
     surface_m: Floats,
     receiver_m: Floats,

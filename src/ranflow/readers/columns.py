@@ -1,7 +1,7 @@
 """A table's columns under ranflow's names and in its units."""
 
 import operator
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from pathlib import Path
 
@@ -9,10 +9,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
+from ranflow.arrays import Floats
 from ranflow.errors import InputError
 from ranflow.readers.catalogue import catalogue
 from ranflow.readers.headers import Headers, Term
-from ranflow.readers.numbers import UNREADABLE, read_ids, read_numbers
+from ranflow.readers.numbers import UNREADABLE, number_arrays, read_ids
 from ranflow.readers.objects import packed_headers, unpack
 from ranflow.readers.options import InputOptions
 from ranflow.readers.percentages import as_fractions, share_headers
@@ -92,9 +93,12 @@ class Columns:
         """Those of the named columns that the table has."""
         names = [name for name in names if self.headers(name)]
         needed = dict.fromkeys(header for name in names for header in self.headers(name))
-        values = read_numbers(self.table, needed, self.options)
-        columns = {name: self._number(name, values) for name in names}
-        return pd.DataFrame(columns, index=values.index, copy=False)
+        values, index = number_arrays(self.table, needed, self.options), self.table.frame.index
+        block = np.empty((len(names), len(index)))  # pandas pays for each block at every step
+        with np.errstate(invalid="ignore", over="ignore"):
+            for row, name in zip(block, names, strict=True):
+                row[:] = self._number(name, values)
+        return pd.DataFrame(block.T, index, names, copy=False)
 
     def skip_the_rest(self) -> None:
         """Lets the reader pass over the numbers, in later stretches, that nobody has asked for."""
@@ -102,7 +106,7 @@ class Columns:
             shares = share_headers(self.table, self.options)
             wanted[self.table.sheet] = {*self._headers.consulted, *shares}
 
-    def _number(self, name: str, values: pd.DataFrame) -> pd.Series:
+    def _number(self, name: str, values: Mapping[str, Floats]) -> Floats:
         if not (terms := self._headers.terms(name)):
             left, sign, right = catalogue().derived[name]
             inputs = [self._number(left, values), self._number(right, values)]
@@ -112,16 +116,16 @@ class Columns:
             one if term.factor in {1, None} else one * term.factor
             for term, one in zip(terms, inputs, strict=True)
         ]
-        return scaled[0] if len(terms) == 1 else _unless_spoilt(sum(scaled), inputs)
+        return scaled[0] if len(terms) == 1 else _unless_spoilt(np.sum(scaled, axis=0), inputs)
 
-    def _input(self, term: Term, values: pd.DataFrame) -> pd.Series:
+    def _input(self, term: Term, values: Mapping[str, Floats]) -> Floats:
         column = values[term.header]
         if term.item is not None:
             items = self.table.frame[term.header].astype("str").str.strip("[]").str.split(",")
-            column = pd.to_numeric(items.str[term.item], errors="coerce").astype(float)
+            column = pd.to_numeric(items.str[term.item], errors="coerce").to_numpy(float)
         if term.factor is None:
-            column = as_fractions(self.table, column, self.options)
-        return column if term.needed else column.fillna(0)
+            column = as_fractions(self.table, term.header, column, self.options)
+        return column if term.needed else np.where(np.isnan(column), 0, column)
 
     def _has_objects(self, name: str) -> bool:
         named = self._objects[[name, f"{name}_name"]].notna().any(axis=None)
@@ -149,11 +153,11 @@ def _or_else(ids: pd.Series, others: pd.Series) -> pd.Series:
     return ids.fillna(others) if ids.hasnans else ids
 
 
-def _unless_spoilt(result: pd.Series, inputs: list[pd.Series]) -> pd.Series:
+def _unless_spoilt(result: Floats, inputs: list[Floats]) -> Floats:
     """A negative or unreadable input shows in the result, where arithmetic could hide it."""
     stack = np.array(inputs)
     least, most = np.fmin.reduce(stack), np.fmax.reduce(stack)
-    return result.mask(least < 0, least).mask(most == UNREADABLE, UNREADABLE)
+    return np.select([most == UNREADABLE, least < 0], [UNREADABLE, least], result)
 
 
 def tables_with(path: Path, options: InputOptions, *needs: str) -> Iterator[Columns]:

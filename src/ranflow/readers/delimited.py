@@ -2,13 +2,14 @@
 
 import csv
 import io
-import os
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import chain, compress
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -19,16 +20,19 @@ from ranflow.readers.layout import FOOTER, HEADER_WITHIN, Tidier, distinct, head
 from ranflow.readers.numbers import NO_VALUE
 from ranflow.readers.sources import Source, damaged, location, too_large
 from ranflow.readers.table import MAX_COLUMNS, Table
+from ranflow.threads import threaded
 
 SEPARATORS = ",;\t|"
 FIRST_BLOCK, BLOCK = 2**20, 2**25
 MAX_LINE = 2**22
 LINES_IN_A_VALUE = 100
-THREADS = min(os.cpu_count() or 1, 4)
 
+_WHOLE = r"-?(?:0|[1-9]\d{0,14})"
 _DECIMAL = r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][-+]?\d+)?"
 _SURELY_DECIMAL = r"^-?0\.|\.(?:\d\d?|\d{4,})$"  # 1.234 may be over a thousand
 _BLANKS = ["", *(case(word) for word in NO_VALUE for case in (str.lower, str.upper))]
+
+_Columns = dict[str, pa.ChunkedArray]
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,8 @@ class _Grid:
     width: int
     named: int
     """Rows may end in separators that the header lacks, or the other way round."""
+    labels: frozenset[str]
+    """The columns, by number, that stay text whatever they hold."""
     numeric: dict[str, pa.DataType] = field(default_factory=dict)
     skipped: frozenset[str] = frozenset()
 
@@ -51,7 +57,7 @@ class _Block:
 def stream_delimited(
     source: Source, is_text: Callable[[str], bool], is_wanted: Callable[[str], bool]
 ) -> Iterator[Table]:
-    """The first block is all text. Its columns of plain numbers are then read so, or skipped."""
+    """The first block shows which columns are plain numbers, to be read so or skipped."""
     blocks = _blocks(source, source.text())
     lines = next(blocks, "").split("\n", HEADER_WITHIN)
     separator = max(SEPARATORS, key=lambda mark: _regularity(_split(lines[:HEADER_WITHIN], mark)))
@@ -62,8 +68,11 @@ def stream_delimited(
         raise too_large(source.where, f"{MAX_COLUMNS:,} columns")
     named = max(i for i, cell in enumerate(top[at]) if cell) + 1
     widths = Counter(len(row) for row in top[at + 1 :] if len(row) >= named)
-    grid = _Grid(separator, max(widths, key=widths.__getitem__, default=len(top[at])), named)
-    tidier = Tidier(source.where, top[:at], (top[at] + [""] * grid.width)[: grid.width])
+    width = max(widths, key=widths.__getitem__, default=len(top[at]))
+    tidier = Tidier(source.where, top[:at], (top[at] + [""] * width)[:width])
+    names = distinct(tidier.header)
+    labels = frozenset(str(number) for number, name in enumerate(names) if is_text(name))
+    grid = _Grid(separator, width, named, labels)
     lines_before = at + 1
 
     def table(block: _Block) -> Table:
@@ -71,26 +80,17 @@ def stream_delimited(
         frame = _with_uneven_rows(block, grid, source, lines_before)
         frame.index += lines_before
         lines_before += len(frame)
-        frame, notes = tidier.tidy(frame.rename(columns=int))
+        frame, notes = tidier.tidy(frame.set_axis(list(map(int, frame)), axis=1))
         return Table(source.path, frame, source.member, separator, notes)
 
     first = table(_parse("\n".join(lines[at + 1 :]) or "\n", grid))
     yield first
-    with ThreadPoolExecutor(THREADS) as pool:
-        parsing: deque[Future[_Block]] = deque()
-        for number, text in enumerate(blocks):
-            if not number:
-                numeric, names = (
-                    _numeric(first.frame, tidier.header, is_text),
-                    distinct(tidier.header),
-                )
-                # The first column shows footers.
-                skipped = {at for at in numeric if at != "0" and not is_wanted(names[int(at)])}
-                grid = replace(grid, numeric=numeric, skipped=frozenset(skipped))
-            parsing.append(pool.submit(_parse, text, grid))
-            if len(parsing) > THREADS:
-                yield table(parsing.popleft().result())
-        yield from (table(future.result()) for future in parsing)
+    if second := next(blocks, ""):
+        numeric = _numeric(first.frame, names, grid)
+        # The first column shows footers.
+        skipped = {at for at in numeric if at != "0" and not is_wanted(names[int(at)])}
+        grid = replace(grid, numeric=numeric, skipped=frozenset(skipped))
+        yield from map(table, threaded(partial(_parse, grid=grid), chain([second], blocks)))
     tidier.finish()
 
 
@@ -127,15 +127,15 @@ def _regularity(rows: list[list[str]]) -> tuple[int, int]:
     return max(((count, width) for width, count in widths.items()), default=(0, 0))
 
 
-def _numeric(
-    sample: pd.DataFrame, header: list[str], is_text: Callable[[str], bool]
-) -> dict[str, pa.DataType]:
+def _numeric(sample: pd.DataFrame, names: list[str], grid: _Grid) -> dict[str, pa.DataType]:
     types = {}
-    for position, name in enumerate(distinct(header)):
-        if name not in sample or is_text(name):
+    for position, name in enumerate(names):
+        if name not in sample or str(position) in grid.labels:
             continue
-        values = sample[name][~sample[name].isin(_BLANKS)].dropna()
-        if values.str.fullmatch(r"-?(?:0|[1-9]\d{0,14})").all():
+        values = sample[name]
+        if values.dtype == "str":
+            values = values[~values.isin(_BLANKS)].dropna()
+        if values.dtype != "str" or values.str.fullmatch(_WHOLE).all():
             types[str(position)] = pa.int64()
         elif values.str.fullmatch(_DECIMAL).all() and values.str.contains(_SURELY_DECIMAL).any():
             types[str(position)] = pa.float64()
@@ -176,20 +176,39 @@ def _parse_as(data: bytes, grid: _Grid, numeric: dict[str, pa.DataType]) -> _Blo
             null_values=_BLANKS,
         ),
     )
-    columns = [
-        column if name in numeric else _stripped(column)
-        for name, column in zip(names, table.columns, strict=True)
-    ]
-    frame = pa.table(columns, names).to_pandas(use_threads=False)
-    frame.index = pd.RangeIndex(1, len(frame) + len(uneven) + 1).difference(
-        [row.number for row in uneven]
-    )
+    columns = dict(zip(names, table.columns, strict=True))
+    columns |= _stripped({name: one for name, one in columns.items() if name not in numeric})
+    if not numeric:  # the first column shows footers
+        columns |= _whole({name: columns[name] for name in names[1:] if name not in grid.labels})
+    frame = pa.table(columns).to_pandas(use_threads=False)
+    lines = pd.RangeIndex(1, len(frame) + len(uneven) + 1)
+    frame.index = lines.difference([row.number for row in uneven]) if uneven else lines
     return _Block(frame, uneven)
 
 
-def _stripped(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    column = pc.utf8_trim_whitespace(column)
-    return pc.if_else(pc.equal(column, ""), None, column)
+def _stripped(columns: _Columns) -> _Columns:
+    text = pc.utf8_trim_whitespace(_end_to_end(columns))
+    return _apart(pc.if_else(pc.equal(text, ""), None, text), list(columns))
+
+
+def _whole(columns: _Columns) -> _Columns:
+    """Those that hold only whole numbers, as numbers: pandas is slow over each column of text."""
+    whole = pc.match_substring_regex(_end_to_end(columns), f"^{_WHOLE}$").fill_null(False)
+    if not len(whole):
+        return {}
+    by_column = np.asarray(whole).reshape(len(columns), -1)
+    wanted = dict(compress(columns.items(), map(np.all, by_column)))
+    return _apart(_end_to_end(wanted).cast(pa.int64()), list(wanted))
+
+
+def _end_to_end(columns: _Columns) -> pa.ChunkedArray:
+    """So that a thousand short columns cost no more calls than one."""
+    return pa.chunked_array([part for one in columns.values() for part in one.chunks], pa.string())
+
+
+def _apart(values: pa.ChunkedArray, names: list[str]) -> _Columns:
+    rows = len(values) // max(len(names), 1)
+    return {name: values.slice(number * rows, rows) for number, name in enumerate(names)}
 
 
 def _with_uneven_rows(

@@ -27,6 +27,8 @@ def matches(theirs: pd.DataFrame, ours: pd.DataFrame) -> pd.Series:
         frame.drop_duplicates("cell").set_index("cell", drop=False) for frame in (theirs, ours)
     )
     by_name = _paired(*(one["cell_name"].fillna(one["cell"]).str.lower() for one in (theirs, ours)))
+    if len(by_name) == len(theirs):
+        return by_name
     named = by_name[theirs["cell_name"].reindex(by_name.index).notna()]
     by_id = _paired(id_keys(theirs["cell"].drop(by_name.index)), id_keys(ours["cell"].drop(named)))
     return pd.concat([by_name, by_id])

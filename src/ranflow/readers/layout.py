@@ -1,5 +1,6 @@
 """Finds the header in a grid of cells, and drops the clutter around the data."""
 
+import operator
 import re
 from collections import Counter
 from dataclasses import dataclass, field
@@ -22,8 +23,9 @@ _RECORD_COUNT = re.compile(r"(?i)(\d[\d,]*) ?(?:records|条)|(?:records|记录�
 
 def header_row(rows: list[list[str]]) -> int | None:
     """The first of the fullest rows that are mostly words. Titles are shorter."""
-    words = [sum(bool(cell) and not _NUMBER.fullmatch(cell) for cell in row) for row in rows]
-    filled = [sum(map(bool, row)) for row in rows]
+    filled = [len(row) - row.count("") for row in rows]
+    numbers = [len(list(filter(_NUMBER.fullmatch, row))) for row in rows]
+    words = list(map(operator.sub, filled, numbers))
     wordy = [i for i in range(len(rows)) if words[i] > 0.8 * filled[i]]
     return max(wordy, key=words.__getitem__, default=0 if any(filled) else None)
 
@@ -59,18 +61,20 @@ class Tidier:
         names = distinct(self.header)
         unnamed = [names[at] for at in frame if not self.header[at]]
         frame = frame.set_axis([names[at] for at in frame], axis=1)
-        frame = frame.drop(columns=[name for name in unnamed if frame[name].isna().all()])
-
-        first = frame.iloc[:, 0]
-        unled = frame[first.isna()]
-        clutter = dict.fromkeys(unled.index[unled.isna().all(axis=1)], "")
+        if spare := [name for name in unnamed if frame[name].isna().all()]:
+            frame = frame.drop(columns=spare)
+        first, clutter = frame.iloc[:, 0], {}
+        if first.hasnans:
+            unled = frame[first.isna()]
+            clutter = dict.fromkeys(unled.index[unled.isna().all(axis=1)], "")
         if pd.api.types.is_string_dtype(first):
-            words = pd.Series(first.dropna().unique(), dtype="str")
-            footers = first[first.isin(words[words.str.fullmatch(FOOTER.pattern)])]
-            counts = (_RECORD_COUNT.search(footer) for footer in footers)
-            self.promised += [int((one[1] or one[2]).replace(",", "")) for one in counts if one]
-            clutter |= dict.fromkeys(footers.index, "is a footer")
-            repeats = first.index[first == next(filter(None, self.header))]
+            words = pd.Series(first.unique(), dtype="str")
+            if len(closing := words.array[words.str.fullmatch(FOOTER.pattern)]):
+                footers = first[first.isin(closing)]
+                counts = filter(None, map(_RECORD_COUNT.search, footers))
+                self.promised += [int((one[1] or one[2]).replace(",", "")) for one in counts]
+                clutter |= dict.fromkeys(footers.index, "is a footer")
+            repeats = first.index[first.array == next(filter(None, self.header))]
             clutter |= dict.fromkeys(repeats, "repeats the header")
         if not self.rows:
             clutter |= {
@@ -80,7 +84,8 @@ class Tidier:
                 clutter[len(self.above) + 1] = (
                     "is taken for the header, though it holds only numbers"
                 )
-            if _starts_with_units(top := frame.drop(index=clutter, errors="ignore").head(2)):
+            top = frame.drop(index=clutter, errors="ignore") if clutter else frame
+            if _starts_with_units(top[:2]):
                 clutter[top.index[0]] = "holds units"
 
         frame = frame.drop(index=clutter, errors="ignore") if clutter else frame

@@ -10,7 +10,7 @@ import pyarrow as pa
 from ranflow.arrays import Floats
 from ranflow.errors import InputError
 from ranflow.readers.options import InputOptions
-from ranflow.readers.table import Table
+from ranflow.readers.table import Table, text_headers
 
 NO_VALUE = ["nil", "null", "none", "nan", "na", "n/a", "#n/a", "#div/0!", "/0", "-", "--", r"\n"]
 VOTING_ROWS = 500
@@ -33,6 +33,10 @@ _SPELLINGS = {".": _spelling(".", ","), ",": _spelling(",", ".")}
 
 def read_numbers(table: Table, headers: Iterable[str], options: InputOptions) -> pd.DataFrame:
     """These columns as floats. `12.5%` is 0.125. The file as a whole settles the decimal mark."""
+    return pd.DataFrame(number_arrays(table, headers, options), table.frame.index, copy=False)
+
+
+def number_arrays(table: Table, headers: Iterable[str], options: InputOptions) -> dict[str, Floats]:
     given = {header: table.frame[header] for header in headers}
     columns = {name: one.to_numpy(float) for name, one in given.items() if one.dtype.kind in "iuf"}
     if spelt := {header: one for header, one in given.items() if header not in columns}:
@@ -42,16 +46,14 @@ def read_numbers(table: Table, headers: Iterable[str], options: InputOptions) ->
         columns |= zip(
             spelt, _parsed(values, decimal).reshape(len(spelt), len(table.frame)), strict=True
         )
-    return pd.DataFrame(
-        {header: columns[header] for header in given}, table.frame.index, copy=False
-    )
+    return {header: columns[header] for header in given}
 
 
 def read_ids(column: pd.Series) -> pd.Series:
     """Ids as text. Leading zeros stay; a spreadsheet's `.0` and thousands separators go."""
     codes, distinct = pd.factorize(column)
-    text = pd.Series(distinct).astype("str")
-    if (odd := ~text.str.fullmatch(_PLAIN_ID)).any():
+    text = pd.Series(distinct, dtype="str")
+    if (odd := ~text.str.fullmatch(_PLAIN_ID).to_numpy()).any():
         text = text.mask(odd, _tidied_ids(text[odd]))
     elif column.dtype == "str":
         return column.rename(None)
@@ -75,11 +77,11 @@ def _bare(text: pd.Series) -> pd.Series:
 
 def _shown_mark(table: Table) -> str | None:
     """The decimal mark that most values need, if any can be read with only one of them."""
-    spelt = [one for _, one in table.frame.items() if isinstance(one.dtype, pd.StringDtype)]
-    every = pd.concat([pd.Series(dtype="str"), *spelt], ignore_index=True)
+    spelt = [table.frame[header] for header in text_headers(table.frame)]
+    every = pd.concat(spelt, ignore_index=True).array if spelt else pd.array([], "str")
     for values in (every[:: 1 + len(table.frame) // VOTING_ROWS], every):
-        marked = _bare(pd.Series(values[values.str.contains("[.,]")].unique(), dtype="str"))
-        point, comma = (marked.str.fullmatch(pattern) for pattern in _SPELLINGS.values())
+        marked = _bare(pd.Series(values[pd.Series(values).str.contains("[.,]")].unique()))
+        point, comma = (marked.str.fullmatch(one).to_numpy() for one in _SPELLINGS.values())
         if (point != comma).any():
             return "." if point.sum() >= comma.sum() else ","
     return None

@@ -6,6 +6,7 @@ import pandas as pd
 import pyarrow as pa
 
 from ranflow.readers.catalogue import catalogue, header_key
+from ranflow.readers.table import text_headers
 
 _PAIR = re.compile(r"([^=,;/:]+)=([^,;]*)")
 _STEP = re.compile(r"(?:^|/|, )([A-Z]+)-(\w+)")
@@ -17,9 +18,10 @@ def packed_headers(frame: pd.DataFrame) -> list[str]:
     def packed(top: pa.Array) -> bool:
         return any(text and _PACKED.fullmatch(text) for text in top.to_pylist())
 
-    texts = (header for header, kind in frame.dtypes.items() if isinstance(kind, pd.StringDtype))
     return [
-        one for one in texts if one in _OBJECT_HEADERS or packed(pa.array(frame[one].array)[:20])
+        one
+        for one in text_headers(frame)
+        if one in _OBJECT_HEADERS or packed(pa.array(frame[one].array)[:20])
     ]
 
 

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterable
 
+import numpy as np
 import pandas as pd
 
+from ranflow.arrays import Floats
 from ranflow.errors import InputError
 from ranflow.readers.catalogue import catalogue
 from ranflow.readers.headers import Headers
@@ -12,10 +14,9 @@ from ranflow.readers.options import InputOptions
 from ranflow.readers.table import Table
 
 
-def as_fractions(table: Table, values: pd.Series, options: InputOptions) -> pd.Series:
+def as_fractions(table: Table, header: str, values: Floats, options: InputOptions) -> Floats:
     """A column of shares. A small one, such as a drop rate, goes the way of the file's others."""
-    header = str(values.name)
-    if _has_signs(table, header) or not values.where(values != UNREADABLE).any():
+    if _has_signs(table, header) or not values[np.isfinite(values)].any():
         return values
     scale: str | None = options.percent
     scale = scale or table.settle("percent", lambda one: _scale(_shares(one, options)))

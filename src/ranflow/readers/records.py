@@ -57,16 +57,17 @@ def stream_counters(
     def rows(columns: Columns) -> pd.DataFrame:
         values, clock, sites = columns.numbers(names), columns.clock(), columns.sites()
         cells, parts = columns.cells(), columns.ids("part").fillna("")
-        frame = values.assign(
-            time=clock["time"],
-            cell=cells if columns.has("cell") else sites,
-            part=parts,
-            lap=clock["lap"],
-            site=sites,
-            cell_name=columns.ids("cell_name"),
-            suspect=_flag(columns, "suspect"),
-            interval_s=_interval_s(columns.ids("interval")),
-        )
+        labels = {
+            "time": clock["time"],
+            "cell": cells if columns.has("cell") else sites,
+            "part": parts,
+            "lap": clock["lap"],
+            "site": sites,
+            "cell_name": columns.ids("cell_name"),
+            "suspect": _flag(columns, "suspect"),
+            "interval_s": _interval_s(columns.ids("interval")) if columns.has("interval") else 0,
+        }
+        frame = pd.concat([values, pd.DataFrame(labels, copy=False)], axis=1)
         columns.skip_the_rest()
         if columns.packed or columns.has("part"):
             # A network element also reports on its fans, its links and the like.
@@ -171,8 +172,8 @@ def stretches(
         for columns in tables:
             table, frame = columns.table, rows(columns)
             any_rows |= len(table.frame) > 0 or table.may_be_empty
-            simulated = is_simulated(columns).reindex(frame.index)
-            yield frame.assign(sheet=table.sheet, line=frame.index, simulated=simulated)
+            origin = {"sheet": table.sheet, "line": frame.index, "simulated": is_simulated(columns)}
+            yield pd.concat([frame, pd.DataFrame(origin, frame.index)], axis=1)
         if not any_rows:
             raise InputError(
                 table.path, "the file has a header but no rows", "Export it again, or remove it."

@@ -54,3 +54,7 @@ class Table:
             answers = map(judge, self.file.read_again())
             settled[question] = next((one for one in answers if one is not None), None)
         return settled[question]
+
+
+def text_headers(frame: pd.DataFrame) -> list[str]:
+    return [header for header, kind in frame.dtypes.items() if isinstance(kind, pd.StringDtype)]

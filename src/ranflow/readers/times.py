@@ -47,7 +47,7 @@ def read_times(table: Table, column: pd.Series, options: InputOptions) -> pd.Dat
 
 
 def _utc(times: pd.DatetimeIndex) -> pd.DatetimeIndex:
-    return times.tz_convert(None) if times.tz else pd.DatetimeIndex([None] * len(times))
+    return times.tz_convert(None) if times.tz else times.where(np.zeros(len(times), bool))
 
 
 def _clocks(
@@ -57,7 +57,7 @@ def _clocks(
     if spellings.str.fullmatch(_PLAIN).all():
         clocks = pd.DatetimeIndex(pd.to_datetime(spellings, format="ISO8601", errors="coerce"))
         if not clocks.hasnans:
-            return clocks, pd.TimedeltaIndex([None] * len(clocks))
+            return clocks, pd.TimedeltaIndex(np.full(len(clocks), "NaT", "m8[us]"))
     day_first = _day_first(table, column, options)
     times = [_parse(spelling, day_first) for spelling in spellings]
     return (
@@ -72,6 +72,8 @@ def _local(
     clocks: pd.DatetimeIndex, instants: pd.DatetimeIndex, zone: str | None
 ) -> tuple[pd.DatetimeIndex, Ints]:
     if zone is None:
+        if instants.isna().all():
+            return clocks, np.zeros(len(clocks), np.int8)
         earliest = pd.Series(instants).groupby(clocks).transform("min")
         return clocks, (instants > earliest).astype(np.int8)
     stamped = instants.notna()

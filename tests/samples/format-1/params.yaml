@@ -1,5 +1,6 @@
 # docs/params.md explains every key. A misspelt key or an impossible value stops the run at once.
 seed: 0
+cluster: null  # a Dask scheduler, such as tcp://scheduler:8786. It changes no result.
 
 input:
   columns: {}       # ranflow's name: your header, such as {cell: Object, traffic: Payload (GB)}
@@ -135,8 +136,8 @@ channel:
     expectations: []           # your own Great Expectations rules for the statistics
 
   series: auto  # the delay and angle spreads, or all ready-made series; or a list of names
-  # With a number of snapshots in place of the share, a file that grows does not retrain.
-  training_window: {share: 0.7, snapshots: null}
+  # The first 70% of a file up to 1,500 snapshots, or this many. Promotions write the links' starts.
+  training_window: {share: 0.7, snapshots: null, starts: {}}
   lags: 5
   search:
     population: 20
@@ -162,6 +163,7 @@ rsrp:  # docs/rsrp.md explains these
     max_set_aside_share: 0.2
     expectations: []
   training_window: {start: null, end: null, periods: null}
+  max_rows: {period: 1000000, window: 13000000}  # more are sampled; null for all
   audit:
     periods: 4
 
@@ -223,9 +225,9 @@ coverage:
     noise_dbm: -123  # in one subcarrier
     load: 0.25
     overlap_db: 6
-  calibration:
-    use: true
-    window: {start: null, end: null, periods: 2}  # weeks of samples
+  validation: {max_set_aside_share: 0.05}
+  training_window: {start: null, end: null, periods: null}  # of the calibration: the first 12 weeks
+  calibration: {use: true}
   new_site: {sectors: 3, frequency_mhz: 2600, power_dbm: 15.2, tilt_deg: 6}
   surrogate:
     preset: default  # or published: AlexNet's whole schedule, for a GPU

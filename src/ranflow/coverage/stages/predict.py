@@ -15,7 +15,7 @@ from ranflow.coverage.residuals import by_cell, fingerprints, sample_keys
 from ranflow.coverage.stage_inputs import calibrated_network, signal_digest, validated_inputs
 from ranflow.pipeline.cache import Members
 from ranflow.pipeline.files import keep_folder, read_json
-from ranflow.pipeline.frames import parquet_bytes, read_frame, write_frame
+from ranflow.pipeline.frames import among, parquet_bytes, read_frame, write_frame
 from ranflow.pipeline.periods import period_file
 from ranflow.pipeline.stage import Stage
 
@@ -37,7 +37,7 @@ def run(stage: Stage, params: CoverageParams) -> None:
     for period, entry in entries.items():
         cells = read_frame(entry.read("cells"))
         if (changed := cells["listed"] != cells["key"].map(listed).fillna("")).any():
-            theirs = network.only(np.flatnonzero(keys.isin(cells["key"][changed])))
+            theirs = network.only(np.flatnonzero(among(keys, cells["key"][changed])))
             build = partial(_predicted, theirs, files[period], cells[~changed])
             jobs.append(replace(entry, build=build).fill)
     list(stage.run(jobs, "predicted the changed cells of week"))
@@ -54,7 +54,7 @@ def run(stage: Stage, params: CoverageParams) -> None:
 def _predicted(network: Network, file: Path, known: pd.DataFrame | None = None) -> Members:
     samples = read_frame(file)
     if known is not None:
-        samples = samples[~sample_keys(samples).isin(known["key"])]
+        samples = samples[~among(sample_keys(samples), known["key"])]
     return {
         "cells": parquet_bytes(pd.concat([known, by_cell(network, samples)]).sort_values("key"))
     }

@@ -21,14 +21,13 @@ MOST_NAMED = 10
 
 def run(stage: Stage) -> None:
     options = stage.shared.input
-    found = {
+    entries = {
         path.as_posix(): stage.cache.entry(
-            (path.name, stage.cache.file_digest(path), options.private_columns),
-            partial(_scan, path, options),
-        ).json("found")
-        for path in files_in(RAW)
+            (path.name, contents, options.private_columns), partial(_scan, path, options)
+        )
+        for path, contents in stage.cache.file_digests(files_in(RAW)).items()
     }
-    found = {name: what for name, what in found.items() if what}
+    found = {name: what for name, entry in entries.items() if (what := entry.json("found"))}
     hold = bool(found) and not stage.shared.privacy.push_identifiers
     # dvc.yaml has DVC leave the record in place, so a hold that the user made is never lifted.
     ours = RECORD.exists() and read_json(RECORD)["holding"]

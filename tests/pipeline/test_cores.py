@@ -1,0 +1,74 @@
+import os
+import signal
+import time
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from ranflow.errors import InputError
+from ranflow.pipeline import cores
+from ranflow.pipeline.cores import on_cores
+
+
+@pytest.fixture(autouse=True)
+def two_cores(tmp_path, monkeypatch):
+    monkeypatch.setattr("joblib.cpu_count", lambda: 2)
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture
+def eager(monkeypatch):
+    monkeypatch.setattr(cores, "START_S", 0)
+    monkeypatch.setattr(cores, "MEMORY_BYTES", 1e12)
+
+
+def jobs_around(helped):
+    """The last is `helped`, which the second waits for, so that a helper must take it."""
+
+    def first():
+        time.sleep(0.01)
+
+    def second():
+        deadline = time.monotonic() + 60
+        while not Path("taken").exists() and time.monotonic() < deadline:
+            time.sleep(0.01)
+
+    def last():
+        Path("taken").touch()
+        return helped()
+
+    return [first, second, last]
+
+
+def test_quick_jobs_start_no_helper():
+    assert set(on_cores([os.getpid] * 50)) == {os.getpid()}
+
+
+def test_a_helper_works_in_this_folder_and_results_keep_their_order(eager, tmp_path):
+    *ours, (process, folder) = on_cores(jobs_around(lambda: (os.getpid(), Path.cwd())))
+    assert ours == [None, None]
+    assert process != os.getpid()
+    assert folder == tmp_path
+
+
+def test_a_helper_that_is_killed_costs_only_time(eager):
+    def die_unless(process):
+        return "done here" if os.getpid() == process else os.kill(os.getpid(), signal.SIGKILL)
+
+    assert list(on_cores(jobs_around(partial(die_unless, os.getpid()))))[-1] == "done here"
+
+
+def test_a_helpers_refusal_reaches_the_user_as_it_is(eager):
+    def refuse():
+        raise InputError("a.csv, line 3", "no time", "Mend it.")
+
+    with pytest.raises(InputError, match=r"^a\.csv, line 3: no time\. Mend it\.$"):
+        list(on_cores(jobs_around(refuse)))
+
+
+def test_no_helper_joins_jobs_that_fill_the_cores_or_the_memory(monkeypatch):
+    monkeypatch.setattr(cores, "MEMORY_BYTES", 1e12)
+    assert [cores._room(busy, 10) for busy in (0.1, 1.2, 1.9)] == [1, 1, 0]
+    monkeypatch.setattr(cores, "MEMORY_BYTES", 1e6)
+    assert cores._room(1, 10) == 0
