@@ -20,6 +20,7 @@ def two_cores(tmp_path, monkeypatch):
 @pytest.fixture
 def eager(monkeypatch):
     monkeypatch.setattr(cores, "START_S", 0)
+    monkeypatch.setattr(cores, "LEAST_S", 0)
     monkeypatch.setattr(cores, "MEMORY_BYTES", 1e12)
 
 

@@ -5,15 +5,8 @@ import pytest
 from ranflow.errors import InputError
 from ranflow.pipeline import validation
 from ranflow.pipeline.params import Expectation
-from ranflow.pipeline.validation import (
-    Ruled,
-    at_most,
-    between,
-    checked,
-    present,
-    reasons,
-    users_rule,
-)
+from ranflow.pipeline.rules import at_most, between, present, users_rules
+from ranflow.pipeline.validation import Ruled, checked, reasons
 
 
 def test_every_failing_row_is_found_in_every_chunk(monkeypatch):
@@ -35,9 +28,9 @@ def test_every_failing_row_is_found_in_every_chunk(monkeypatch):
     ],
 )
 def test_a_rule_that_names_no_rows_stops_the_run(kind, kwargs, message):
-    rule = users_rule(Expectation(type=kind, kwargs=kwargs))
+    rules = users_rules([Expectation(type=kind, kwargs=kwargs)], ["a", "z"])
     with pytest.raises(InputError, match=message):
-        reasons(pd.DataFrame({"a": [1.0, 2.0]}), [rule], "file")
+        reasons(pd.DataFrame({"a": [1.0, 2.0]}), rules, "file")
 
 
 def test_tables_that_are_checked_together_keep_their_own_failures():

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 
 from ranflow.errors import InputError
 from ranflow.readers.options import InputOptions
+from ranflow.readers.tables import read_tables
 from tests.readers.whole import read_counters
 
 NAMES = ["rrc_att", "dl_prb_used"]
@@ -187,3 +188,13 @@ def test_declared_headers_are_added_up_without_hiding_a_negative(read):
 def test_bad_files_name_their_cause(read, name, data, message):
     with pytest.raises(InputError, match=message):
         read(data, name)
+
+
+def test_a_small_files_whole_numbers_are_typed_and_all_else_stays_as_spelt(tmp_path):
+    rows = ["n,cell,count,padded,gappy,hex", "1,7,5,007,,0x10", "2,8,-6,8,3,9"]
+    (tmp_path / "a.csv").write_text("\n".join(rows))
+    [table] = read_tables(tmp_path / "a.csv")
+    assert table.frame.fillna("").to_numpy().tolist() == [
+        ["1", "7", 5, "007", "", "0x10"],
+        ["2", "8", -6, "8", "3", "9"],
+    ]

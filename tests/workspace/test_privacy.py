@@ -85,3 +85,17 @@ def test_a_packed_identifier_far_into_a_parquet_file_is_found(tmp_path):
     keys = ["Cell ID=1"] * 5000 + ["Cell ID=1, IMSI=001010000000001"]
     pd.DataFrame({"object": keys}).to_parquet(tmp_path / "late.parquet")
     assert identifiers_in(tmp_path / "late.parquet", InputOptions()) == ["object"]
+
+
+@pytest.mark.parametrize(
+    ("columns", "found"),
+    [
+        ({"IMSI": [1010123456789]}, ["IMSI"]),
+        ({"object": pd.Categorical(["cell=1, imsi=001010123456789"])}, ["object"]),
+        ({"cell": ["a"], "seen": [True], "time": pd.to_datetime(["2026-03-02"])}, []),
+        ({"rsrp_dbm": [-90.0]}, []),
+    ],
+)
+def test_a_parquet_file_of_any_types_is_judged(tmp_path, columns, found):
+    pd.DataFrame(columns).to_parquet(tmp_path / "a.parquet")
+    assert identifiers_in(tmp_path / "a.parquet", InputOptions()) == found

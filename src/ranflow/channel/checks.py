@@ -13,8 +13,9 @@ from ranflow.errors import InputError
 from ranflow.pipeline.cache import Members
 from ranflow.pipeline.files import json_bytes
 from ranflow.pipeline.frames import csv_bytes, parquet_bytes
+from ranflow.pipeline.rules import LARGEST, between, users_rules
 from ranflow.pipeline.store import pack
-from ranflow.pipeline.validation import LARGEST, Ruled, between, checked, columns_of, users_rule
+from ranflow.pipeline.validation import Ruled, checked
 from ranflow.readers.options import InputOptions
 from ranflow.readers.sounding_layout import Layout
 from ranflow.readers.sounding_types import KINDS
@@ -33,11 +34,7 @@ def check_sounding(
         else between(name, -LARGEST, LARGEST, f"{name} is impossibly large")
         for name in values
     ]
-    rules += [
-        users_rule(rule)
-        for rule in params.validation.expectations
-        if set(columns_of(rule)) <= set(table)
-    ]
+    rules += users_rules(params.validation.expectations, table)
     outcome = next(checked([Ruled(str(path), table, rules)]))
     failed = outcome.reasons
     if len(failed) > (limit := params.validation.max_set_aside_share) * len(table):

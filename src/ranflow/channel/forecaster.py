@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cache
+from operator import methodcaller
 
 import numpy as np
 import pandas as pd
@@ -12,6 +13,7 @@ from ranflow.channel.models import next_value
 from ranflow.channel.steps import filled
 from ranflow.learn.autoregression import Autoregression
 from ranflow.learn.running import fading_mean, recent, shifted
+from ranflow.threads import threaded
 
 # What the default blends, beside the last value and the GA LS-SVM.
 AUTOREGRESSIONS = (
@@ -112,8 +114,8 @@ class Forecaster:
         limit = USUAL_LIMIT * np.nan_to_num(shifted(usual, 1))
         low, high = self._filled - limit, self._filled + limit
         rising = np.diff(self._filled, prepend=self._filled[0]) > 0
-        for one in AUTOREGRESSIONS:
-            part = one.ahead(self._filled, self._observed, step)
+        ahead = methodcaller("ahead", self._filled, self._observed, step)
+        for part in threaded(ahead, AUTOREGRESSIONS):
             yield "autoregression", np.where(rising, part.clip(max=high), part.clip(min=low))
         yield "ga_lssvm", self.ahead("ga_lssvm", step).clip(low, high)
 

@@ -11,7 +11,7 @@ from ranflow.channel.charts import forecast_charts
 from ranflow.channel.metrics import shown, verdict
 from ranflow.channel.names import MODEL_LABELS
 from ranflow.channel.params import ChannelParams
-from ranflow.pipeline.check_summary import set_aside_in
+from ranflow.pipeline.check_summary import arrived, set_aside_in
 from ranflow.pipeline.drift_summary import NOT_COMPARED
 from ranflow.pipeline.files import read_json
 from ranflow.pipeline.frames import read_frame
@@ -58,9 +58,7 @@ def _arrival(links: Mapping[str, Any]) -> Answer:
         named = [f"{link}: {n:,} of {links[link]['snapshots']:,}" for link, n in blank.items()]
         said = f"No statistics for {counted(sum(blank.values()), 'snapshot')}"
         return Answer(said, "warn", [came, *named[:MOST_NAMED], *reasons])
-    if reasons:
-        return Answer("Yes, but some rows are impossible", "warn", [*reasons, came])
-    return Answer("Yes", "good", [came])
+    return arrived(reasons, [came])
 
 
 def _trust(metrics: Mapping[str, Any], links: Mapping[str, Any]) -> Answer:

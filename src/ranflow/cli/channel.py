@@ -2,10 +2,12 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from ranflow.cli.options import overridden
+from ranflow.cli.outputs import spare_inputs, write_table
 from ranflow.errors import InputError
 
 if TYPE_CHECKING:
@@ -50,23 +52,18 @@ def stats(
     from ranflow.readers.soundings import read_sounding
 
     params = _params(file, out, plots)
-    layout = _changed(
-        params.channel.layout_of(file),
-        variable=variable,
-        delay_axis=delay_axis,
-        snapshot_axis=snapshot_axis,
-        bin_ns=bin_ns,
-        subcarrier_khz=subcarrier_khz,
-        values=values,
-    )
-    rule = _changed(params.channel.noise, margin_db=margin_db, range_db=range_db, floor_db=floor_db)
+    axes = {"variable": variable, "delay_axis": delay_axis, "snapshot_axis": snapshot_axis}
+    units = {"bin_ns": bin_ns, "subcarrier_khz": subcarrier_khz, "values": values}
+    layout = overridden(params.channel.layout_of(file), axes | units)
+    levels = {"margin_db": margin_db, "range_db": range_db, "floor_db": floor_db}
+    rule = overridden(params.channel.noise, levels)
     sounding = read_sounding(file, layout, params.input)
     found = statistics_of(sounding, rule)
     _say(
         [f"{len(found.values):,} snapshots of {KINDS[type(sounding)]}", *found.notes],
         sounding.simulated,
     )
-    _write(out, found.table())
+    write_table(out, found.table())
     if plots:
         charts = profile_charts(profile_image(sounding), found.notes)
         _draw(
@@ -102,7 +99,7 @@ def forecast(
         simulated,
     )
     rows = tested if backtest else coming
-    _write(out, rows.assign(simulated=True) if simulated else rows)
+    write_table(out, rows.assign(simulated=True) if simulated else rows)
     if plots:
         charts = forecast_charts(trace.name, tested, coming, said)
         if chosen in {"auto", "ga_lssvm"}:
@@ -123,30 +120,14 @@ def compare(
     _say(trace.steps.notes, simulated)
     typer.echo(table.to_string(index=False, float_format=shown, na_rep="undefined"))
     if out:
-        _write(out, table.assign(simulated=True) if simulated else table)
+        write_table(out, table.assign(simulated=True) if simulated else table)
 
 
 def _params(file: Path, *outputs: Path | None) -> "Params":
     from ranflow.workspace.params import params_here
 
-    for out in outputs:
-        if out and out.exists() and file.exists() and out.samefile(file):
-            raise InputError(out, "this is the file to be read", "Give the output another name.")
+    spare_inputs(list(outputs), file)
     return params_here()
-
-
-def _changed(section: Any, **options: object) -> Any:
-    from pydantic import ValidationError
-
-    given = {key: value for key, value in options.items() if value is not None}
-    try:
-        return section.model_validate(section.model_dump() | given)
-    except ValidationError as failure:
-        error = failure.errors()[-1]
-        where = f"--{error['loc'][0]}".replace("_", "-") if error["loc"] else "the options"
-        raise InputError(
-            where, error["msg"].removeprefix("Value error, "), "See --help."
-        ) from failure
 
 
 def _trace(
@@ -161,7 +142,7 @@ def _trace(
         )
     from ranflow.channel.forecasts import Trace
 
-    settings, where = _changed(params.channel, preset=preset), f"{file}, column {names[0]}"
+    settings, where = overridden(params.channel, {"preset": preset}), f"{file}, column {names[0]}"
     trace = Trace.of(
         series.values[names[0]], series.snapshots, settings, seed=params.seed, where=where
     )
@@ -179,17 +160,6 @@ def _unscored(tested: "pd.DataFrame") -> list[str]:
 def _say(notes: Sequence[str], simulated: bool) -> None:
     for note in ["Simulated data"] * simulated + list(notes):
         typer.echo(f"{note.removesuffix('.')}.", err=True)
-
-
-def _write(out: Path | None, table: "pd.DataFrame") -> None:
-    from ranflow.pipeline.files import write_bytes
-    from ranflow.pipeline.frames import csv_bytes
-
-    data = csv_bytes(table, digits=15)
-    if out:
-        write_bytes(out, data)
-    else:
-        typer.echo(data, nl=False)
 
 
 def _draw(page: Path, file: Path, charts: Sequence["Chart"], simulated: bool) -> None:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Option
 
+from ranflow.cli.options import overridden
+
 if TYPE_CHECKING:
     from ranflow.coverage.request import Request
 
@@ -37,6 +39,8 @@ KEYS = {
     "new_sites": "plan.new_sites",
     "tilt_range": "limits.tilt_deg",
     "lock": "limits.locked",
+    "antenna": "antennas.file",
+    "surrogate": "plan.screen",
 }
 OF_ONE_ANTENNA = {"cells": ("azimuth", "tilt", "frequency", "power"), "candidates": ()}
 SHOWN = 10
@@ -145,23 +149,24 @@ def _request(given: Mapping[str, Any], typed_as: str) -> "Request":
 
     from ranflow.coverage.inputs import Inputs
     from ranflow.coverage.map_files import MapFiles
-    from ranflow.coverage.request import Request, overridden
+    from ranflow.coverage.request import Request
     from ranflow.coverage.tables import typed_row
     from ranflow.pipeline.raw import files_in
-    from ranflow.workspace.params import PARAMS, Params, load_params
+    from ranflow.workspace.params import PARAMS, params_here
 
-    shared = load_params() if PARAMS.exists() else Params()
-    values = {key: given.get(option) for option, key in KEYS.items()}
-    values["plan.screen"] = given.get("surrogate") and "surrogate"
-    if values["limits.locked"]:
-        values["limits.locked"] += shared.coverage.limits.locked
+    shared = params_here()
+    values = {option: given.get(option) for option in KEYS}
+    values["surrogate"] = given.get("surrogate") and "surrogate"
+    if values["lock"]:
+        values["lock"] += shared.coverage.limits.locked
     typed = any(given[name] is not None for name in ("longitude", "latitude", "x", "y", "height"))
     if typed and not given["cells"]:  # one antenna is quickly mended, unlike a table of thousands
-        values["antennas.inside_building"] = given["inside_building"] or "stop"
+        values["inside_building"] = given["inside_building"] or "stop"
     antennas = given["antenna"] or []
-    if len(antennas) == 1 and not antennas[0].is_dir():
-        values["antennas.file"] = antennas[0].name
-    params = overridden(shared.coverage, values)
+    values["antenna"] = (
+        antennas[0].name if len(antennas) == 1 and not antennas[0].is_dir() else None
+    )
+    params = overridden(shared.coverage, values, **KEYS)
 
     maps = MapFiles(*(given[name] or [] for name in ("terrain", "buildings", "surface")))
     in_workspace = not (maps.terrain or maps.buildings or maps.surface)

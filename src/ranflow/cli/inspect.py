@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from ranflow.errors import InputError
+from ranflow.cli.outputs import spare_inputs, write_table
 
 
 def inspect(
@@ -18,19 +18,18 @@ def inspect(
     decimal: Annotated[Literal[".", ","] | None, typer.Option(help="As input.decimal.")] = None,
 ) -> None:
     """Show what ranflow reads from a file, and which KPIs it allows."""
-    from ranflow.pipeline.files import json_bytes, write_bytes
-    from ranflow.pipeline.frames import csv_bytes
+    from ranflow.pipeline.files import json_bytes
     from ranflow.poi.advice import advice
     from ranflow.readers.inspect import inspect_file
     from ranflow.workspace.params import params_here
 
-    _spare(file, out)
+    spare_inputs([out], file)
     params, given = params_here(), {"date_order": date_order, "decimal": decimal}
     options = params.input.model_copy(update={key: one for key, one in given.items() if one})
     found = inspect_file(file, options, params.channel.layout_of(file), keep_table=bool(out))
     kpis = advice(found, params.poi) if found.kind == "counters" else None
     if out:
-        write_bytes(out, csv_bytes(found.table, digits=16))
+        write_table(out, found.table, digits=16)
 
     if as_json:
         summary = {"kind": found.kind, "rows": found.rows, "columns": list(found.columns)}
@@ -59,16 +58,11 @@ def scrub(file: Path, out: Annotated[Path, typer.Option(help="A .csv or .zip fil
     from ranflow.pipeline.scrub import write_scrubbed
     from ranflow.workspace.params import params_here
 
-    _spare(file, out)
+    spare_inputs([out], file)
     dropped = write_scrubbed(file, out, params_here().input)
     typer.echo(
         f"Wrote {out} without {', '.join(dropped) or 'any change: there was nothing to drop'}."
     )
-
-
-def _spare(file: Path, out: Path | None) -> None:
-    if out and out.exists() and file.exists() and out.samefile(file):
-        raise InputError(out, "this is the file to be read", "Give --out another name.")
 
 
 def _some(headers: list[str], most: int) -> str:

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from ranflow.cli.options import overridden
+from ranflow.cli.outputs import spare_inputs, write_table
 from ranflow.errors import InputError
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from ranflow.rsrp.sources import Measurements
     from ranflow.workspace.params import Params
 
@@ -26,6 +26,13 @@ Headers = Annotated[
     list[str] | None,
     typer.Option("--column", metavar="NAME=HEADER", help="A header that ranflow does not know."),
 ]
+# The key in params.yaml that each option overrides.
+KEYS = {
+    "model": "rsrp.model",
+    "models": "rsrp.compare.models",
+    "preset": "rsrp.preset",
+    "column": "input.columns",
+}
 Preset = Annotated[Literal["default", "published"] | None, typer.Option(help="As rsrp.preset.")]
 
 
@@ -80,7 +87,7 @@ def predict(
     from ranflow.readers.options import InputOptions
     from ranflow.rsrp.predictor import DataWarning, Predictor
 
-    _stop_if_input(out, [file, *([cells] if cells else [])])
+    spare_inputs([out], file, cells)
     predictor, here = Predictor.load(folder), _params(headers).input
     trained = predictor.manifest["input"]
     settings = trained | here.model_dump(exclude_none=True)
@@ -96,7 +103,7 @@ def predict(
     if predictor.manifest["simulated"]:
         _warn("this model was trained on simulated data")
         table["simulated"] = True
-    _write(out, table)
+    write_table(out, table)
     typer.echo(f"Predicted {len(answered):,} of {len(table):,} rows, into {out}.")
 
 
@@ -116,8 +123,8 @@ def compare(
     from ranflow.rsrp.maps import ground_of
     from ranflow.rsrp.points import local_crs, points_of
 
-    _stop_if_input(out, files)
-    params = _params(headers, preset=preset, compare={"models": models} if models else None)
+    spare_inputs([out], *files)
+    params = _params(headers, preset=preset, models=models or None)
     measured, settings = _measurements(files, params), params.rsrp.with_preset()
     crs = local_crs(measured.rows)
     points = points_of(measured.rows, crs)
@@ -125,7 +132,7 @@ def compare(
     ground = ground_of(points, measured.rasters, crs)
     outcomes = held_out_predictions(lambda: (points, ground), settings, params.seed)
     table = comparison(outcomes, settings)
-    _write(out, table.assign(simulated=measured.simulated))
+    write_table(out, table.assign(simulated=measured.simulated))
     typer.echo(f"RMSE in dB{', on simulated data' * measured.simulated}:")
     typer.echo(rmse_by_split(table).to_string(float_format="%.2f"))
 
@@ -133,37 +140,27 @@ def compare(
 @app.command()
 def audit(files: Files, headers: Headers = None) -> None:
     """List the cell table's entries that disagree with the measurements, as CSV."""
-    from ranflow.pipeline.frames import csv_bytes
     from ranflow.rsrp.audit import audit
     from ranflow.rsrp.points import local_crs, points_of
 
     rows = _measurements(files, _params(headers)).rows
-    typer.echo(csv_bytes(audit(points_of(rows, local_crs(rows)))), nl=False)
+    write_table(None, audit(points_of(rows, local_crs(rows))))
 
 
-def _params(headers: list[str] | None, **changes: object) -> "Params":
-    from pydantic import ValidationError
-
+def _params(headers: list[str] | None, **options: object) -> "Params":
     from ranflow.readers.catalogue import catalogue
-    from ranflow.workspace.params import PARAMS, Params, load_params
+    from ranflow.workspace.params import params_here
 
-    values = (load_params() if PARAMS.exists() else Params()).model_dump()
+    params, columns = params_here(), {}
     for pair in headers or []:
         name, _, header = pair.partition("=")
+        columns[name] = header
         if name not in catalogue().fields or not header:
             known = ", ".join(catalogue().fields)
             raise InputError(
                 f"--column {pair}", "this is not NAME=HEADER", f"The names are {known}."
             )
-        values["input"]["columns"][name] = header
-    for key, value in changes.items():
-        section = values["rsrp"]
-        section[key] = section[key] | value if isinstance(value, dict) else value or section[key]
-    try:
-        return Params.model_validate(values)
-    except ValidationError as failure:
-        cause = failure.errors()[-1]["msg"].removeprefix("Value error, ")
-        raise InputError("--model", cause, "Choose one of those.") from failure
+    return overridden(params, options | {"column": params.input.columns | columns}, **KEYS)
 
 
 def _measurements(files: list[Path], params: "Params") -> "Measurements":
@@ -174,19 +171,6 @@ def _measurements(files: list[Path], params: "Params") -> "Measurements":
     for sentence in in_words(measured.set_aside):
         _warn(f"set aside: {sentence}")
     return measured
-
-
-def _stop_if_input(out: Path, files: list[Path]) -> None:
-    if out.exists() and any(file.exists() and out.samefile(file) for file in files):
-        raise InputError(out, "this is a file to be read", "Give --out another name.")
-
-
-def _write(out: Path, table: "pd.DataFrame") -> None:
-    from ranflow.pipeline.files import write_bytes
-    from ranflow.pipeline.frames import csv_bytes, parquet_bytes
-
-    parquet = out.suffix.lower() in {".parquet", ".pq"}
-    write_bytes(out, parquet_bytes(table) if parquet else csv_bytes(table, digits=15))
 
 
 def _warn(message: str) -> None:

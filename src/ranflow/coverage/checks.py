@@ -6,25 +6,19 @@ from pathlib import Path
 import pandas as pd
 
 from ranflow.coverage.samples import stream_measured
-from ranflow.pipeline.validation import Ruled, between, present
+from ranflow.pipeline.rules import OF_SAMPLES, TIMED, in_ranges
+from ranflow.pipeline.validation import Ruled
 from ranflow.readers.grids import DEGREES, Grid, transformed, widened
 from ranflow.readers.options import InputOptions
-from ranflow.readers.records import RSRP_OUT_OF_RANGE, RSRP_RANGE_DBM
-
-RANGES = {
-    "longitude": (-180, 180, "the longitude is not in degrees from -180 to 180"),
-    "latitude": (-90, 90, "the latitude is not in degrees from -90 to 90"),
-    "rsrp_dbm": (*RSRP_RANGE_DBM, RSRP_OUT_OF_RANGE),
-}
 
 
 def ruled_samples(path: Path, grid: Grid, options: InputOptions) -> Iterator[Ruled]:
     """Samples elsewhere on the earth are not this track's. A file need have no times."""
     for rows in stream_measured(path, options):
         rows = rows[~_elsewhere(rows, grid)]
-        rules = [between(name, *limits) for name, limits in RANGES.items() if name in rows]
+        rules = in_ranges(OF_SAMPLES, rows)
         if "time" in rows:
-            yield Ruled(str(path), rows, [present("time", "no readable time"), *rules])
+            yield Ruled(str(path), rows, [TIMED, *rules])
         else:
             yield Ruled(str(path), rows.assign(time=pd.Series(dtype="datetime64[us]")), rules)
 

@@ -128,6 +128,11 @@ class Network:
     def only(self, numbers: Iterable[int]) -> Self:
         return replace(self, cells=[self.cells[number] for number in numbers])
 
+    def lacking(self, names: Iterable[str]) -> list[str]:
+        """Those that are no cell's and no site's."""
+        known = {name for cell in self.cells for name in (cell.name, cell.site)}
+        return [name for name in names if name not in known]
+
     @property
     def reach(self) -> int:
         return reach_pixels(self.model, self.heights)

@@ -19,8 +19,6 @@ PREDICTED = Path("data/predicted/coverage")
 
 REPORTS = Path("reports/coverage")
 VALIDATION_METRICS = REPORTS / "validation.json"
-SET_ASIDE = REPORTS / "set_aside.csv"
-EXPECTATIONS = REPORTS / "expectations.csv"
 DRIFT = REPORTS / "drift"
 MAPS = REPORTS / "maps"
 PLAN = REPORTS / "plan"

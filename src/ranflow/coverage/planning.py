@@ -96,8 +96,7 @@ def with_sites(network: Network, sites: Sequence[Cell]) -> Network:
 
 def check_locked(network: Network, limits: Limits) -> None:
     """A misspelt name would leave its cell free to change."""
-    known = {name for cell in network.cells for name in (cell.name, cell.site)}
-    if unknown := [name for name in limits.locked if name not in known]:
+    if unknown := network.lacking(limits.locked):
         cause = f"no cell or site on the map is called {unknown[0]}"
         raise InputError("coverage.limits.locked", cause, "Check its spelling, or remove it.")
 

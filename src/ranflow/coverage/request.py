@@ -1,12 +1,11 @@
 """The work behind `ranflow coverage map` and `plan`: arguments laid over a workspace's params."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from pydantic import ValidationError
 
 from ranflow.coverage import paths
 from ranflow.coverage.calibration import calibrate
@@ -14,7 +13,6 @@ from ranflow.coverage.heights import HeightMap
 from ranflow.coverage.inputs import Inputs, with_calibration
 from ranflow.coverage.network import Network
 from ranflow.coverage.outputs import write_maps, write_plan
-from ranflow.coverage.params import CoverageParams
 from ranflow.coverage.planning import plan, with_sites
 from ranflow.coverage.samples import drawn, no_samples, stream_measured
 from ranflow.coverage.surrogate import Surrogate
@@ -22,23 +20,8 @@ from ranflow.errors import InputError
 from ranflow.pipeline.files import read_json
 from ranflow.pipeline.frames import read_frame
 from ranflow.pipeline.raw import all_simulated
+from ranflow.pipeline.rules import RSRP_RANGE_DBM
 from ranflow.readers.grids import Grid
-from ranflow.readers.records import RSRP_RANGE_DBM
-
-
-def overridden(params: CoverageParams, values: Mapping[str, object]) -> CoverageParams:
-    """`values` are by dotted key, such as `maps.flat`. None leaves a key as it is."""
-    sections = params.model_dump()
-    for key, value in values.items():
-        section, _, name = key.partition(".")
-        sections[section] |= {} if value is None else {name: value}
-    try:
-        return CoverageParams.model_validate(sections)
-    except ValidationError as failure:
-        error = failure.errors()[0]
-        where = ".".join(["coverage", *map(str, error["loc"][:2])])
-        cause = error["msg"].removeprefix("Value error, ").replace("Input", "the value")
-        raise InputError(where, cause, "See docs/coverage.md.") from failure
 
 
 @dataclass(frozen=True)
@@ -52,8 +35,7 @@ class Request:
     def map(self, folder: Path, only: Sequence[str] = ()) -> dict[str, Any]:
         """`only` names the cells or sites to draw."""
         network, _ = self._calibrated()
-        names = {name for cell in network.cells for name in (cell.name, cell.site)}
-        if missing := [name for name in only if name not in names]:
+        if missing := network.lacking(only):
             cause = "no cell or site of this name is on the map"
             raise InputError(missing[0], cause, "Check its spelling and its position.")
         cells = [cell for cell in network.cells if not only or {cell.name, cell.site} & set(only)]

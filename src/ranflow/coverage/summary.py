@@ -7,7 +7,7 @@ import pandas as pd
 
 from ranflow.coverage import paths
 from ranflow.coverage.params import CoverageParams
-from ranflow.pipeline.check_summary import set_aside_in
+from ranflow.pipeline.check_summary import arrived, set_aside_in
 from ranflow.pipeline.drift_summary import NOT_COMPARED
 from ranflow.pipeline.files import read_json
 from ranflow.pipeline.stage import Stage
@@ -71,12 +71,12 @@ def _arrival(maps: Mapping[str, Any]) -> Answer:
         f", by {counted(maps['cells'], 'cell')}",
     )
     reasons = set_aside_in(paths.REPORTS)
-    details: list[Line] = [*reasons, covered, *maps["notes"][1:]]
+    details: list[Line] = [covered, *maps["notes"][1:]]
     if maps["unknown_share"]:
-        return Answer(f"{maps['unknown_share']:.1%} of the map is unknown", "warn", details)
-    if reasons:
-        return Answer("Yes, but some rows are impossible", "warn", details)
-    return Answer("Yes", "good", details)
+        return Answer(
+            f"{maps['unknown_share']:.1%} of the map is unknown", "warn", [*reasons, *details]
+        )
+    return arrived(reasons, details)
 
 
 def _todo(plan: Mapping[str, Any]) -> Answer:

@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from ranflow.arrays import Arrays, Floats, Ints
+from ranflow.batches import slices
 from ranflow.coverage.planes import polar_samples, published_planes
 from ranflow.coverage.tiles import Tile, Tiles
 from ranflow.errors import InputError
@@ -45,13 +46,8 @@ class Surrogate:
 
         shown = [(tile, at) for tile, some in zip(tiles, azimuths, strict=True) for at in some]
         batches = (
-            np.stack(
-                [
-                    published_planes(tile, AZIMUTHS_DEG[at])
-                    for tile, at in shown[start:][: alexnet.BATCH]
-                ]
-            )
-            for start in range(0, len(shown), alexnet.BATCH)
+            np.stack([published_planes(tile, AZIMUTHS_DEG[at]) for tile, at in shown[batch]])
+            for batch in slices(len(shown), alexnet.BATCH)
         )
         shares = (
             alexnet.predict(self.weights, batches, self.device).reshape(len(tiles), -1) / PERCENT

@@ -61,7 +61,7 @@ class Autoregression:
         return inputs, np.concatenate([lags**-1.5, variances])
 
 
-@njit(cache=True, error_model="numpy")
+@njit(cache=True, nogil=True, error_model="numpy")
 def running_ridge(rows: Floats, prior: Floats, kept: float, shrinkage: float) -> Floats:
     """The coefficients at each step, from rows up to it. The last column is the target.
 

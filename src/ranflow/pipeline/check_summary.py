@@ -1,14 +1,14 @@
 """A track's Great Expectations results and set-aside rows, as the report shows them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import pandas as pd
 
+from ranflow.pipeline.validation import EXPECTATIONS, SET_ASIDE
 from ranflow.report.listings import MOST_ROWS, Listing, counted, headed, read_output
-from ranflow.report.sections import Section
+from ranflow.report.sections import Answer, Line, Section
 
-EXPECTATIONS, SET_ASIDE = "expectations.csv", "set_aside.csv"
 RULE = ["folder", "meaning", "expectation", "columns"]
 MOST_REASONS = 3
 
@@ -38,6 +38,13 @@ def set_aside_in(folder: Path, partitions: Collection[str] = ()) -> list[str]:
     results = results[results["partition"].isin(partitions or [results["partition"].max()])]
     failed = results.groupby("meaning")["failed"].sum().nlargest(MOST_REASONS)
     return [f"{counted(n, 'row')} set aside: {meaning}" for meaning, n in failed.items() if n]
+
+
+def arrived(set_aside: Sequence[str], details: Sequence[Line] = ()) -> Answer:
+    """For data that lacks nothing. `set_aside` is as `set_aside_in` gives it."""
+    if set_aside:
+        return Answer("Yes, but some rows are impossible", "warn", [*set_aside, *details])
+    return Answer("Yes", "good", details)
 
 
 def _rules(results: pd.DataFrame, folder: Path) -> Listing:

@@ -10,12 +10,13 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, chdir, contextmanager, suppress
+from multiprocessing import active_children
 from pathlib import Path
 from typing import TypeVar
 
 T = TypeVar("T")
-# The most that a process spends on its imports.
-START_S = 3.0
+# The most that a process spends on its imports, and what is worth sending to one that has.
+START_S, LEAST_S = 3.0, 0.2
 # For all the processes together.
 MEMORY_BYTES = 8e9
 # Also how long helpers outlive a stage that is killed.
@@ -35,8 +36,9 @@ def on_cores(jobs: Sequence[Callable[[], T]]) -> Iterator[T]:
             result = job()
             wall_s, cpu_s = time.perf_counter() - wall_s, time.process_time() - cpu_s
             left = range(number + 1, len(jobs))
-            left_s = (wall_s - START_S * (number == 0)) * len(left)
-            if not offers and left_s > START_S and (count := _room(cpu_s / wall_s, len(left))):
+            start_s = LEAST_S if active_children() else START_S
+            left_s = (wall_s - start_s * (number == 0)) * len(left)
+            if not offers and left_s > start_s and (count := _room(cpu_s / wall_s, len(left))):
                 offer = stack.enter_context(_helpers(count))
                 offers = {one: offer(jobs[one]) for one in reversed(left)}
             yield result

@@ -26,8 +26,8 @@ class Rows:
 
     digest: str
     load: Callable[[], pd.DataFrame]
-    note: str = ""
-    """Why this period is not to raise an alert, such as a holiday."""
+    event: str = ""
+    """The calendar's, such as a holiday, in which nothing raises an alert."""
     known: Sequence[Finding] = ()
     """What the track has found in it by other means."""
 
@@ -50,6 +50,8 @@ def write_drift_reports(
     *,
     simulated: bool,
 ) -> None:
+    if not periods:
+        stage.say("no report yet: the first is for the period after the training window")
     write_histories(stage, folder, [History(training, periods, watched)], simulated=simulated)
 
 
@@ -105,11 +107,12 @@ def _verdicts(stage: Stage, history: History, stored: Entry) -> dict[str, Entry]
 
     def judge(rows: Rows) -> Members:
         verdict = reference().judge(rows.load(), rows.known)
-        return {"json": json_bytes(replace(verdict, note=verdict.note or rows.note).to_json())}
+        note = verdict.note or (rows.event and f"the calendar has {rows.event}")
+        return {"json": json_bytes(replace(verdict, note=note).to_json())}
 
     return {
         period: stage.cache.entry(
-            (rows.digest, rows.note, rows.known, stored.key), partial(judge, rows)
+            (rows.digest, rows.event, rows.known, stored.key), partial(judge, rows)
         )
         for period, rows in history.periods.items()
     }

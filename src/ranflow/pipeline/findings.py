@@ -17,7 +17,7 @@ ADVICE = {
     DATA_BROKEN: "Check the export and deliver it again. Do not act on these results until then.",
     UNIT_CHANGED: "Check the counter's unit or definition. Convert it, or reset the reference.",
     CELLS_CHANGED: "Check that the change was planned, and that the cell table has it.",
-    NETWORK_WORSE: "Look into the places named, starting with their causes in the report.",
+    NETWORK_WORSE: "Look into the places named, starting with their causes.",
     MODEL_STALE: "Try a challenger with `ranflow retrain`.",
     NETWORK_BETTER: "Nothing, if it was planned.",
     SHIFTED: "Watch the model's error, which says whether it matters.",

@@ -14,11 +14,11 @@ from ranflow.batches import batches
 from ranflow.errors import InputError
 from ranflow.pipeline import pieces
 from ranflow.pipeline.cache import Entry, Members
-from ranflow.pipeline.frames import read_frame
+from ranflow.pipeline.frames import read_frame, write_csv
 from ranflow.pipeline.periods import Length
 from ranflow.pipeline.raw import RAW, files_in
 from ranflow.pipeline.stage import Stage
-from ranflow.pipeline.validation import Ruled, checked, results_table
+from ranflow.pipeline.validation import EXPECTATIONS, SET_ASIDE, Ruled, checked, results_table
 from ranflow.readers.sources import location
 
 SET_ASIDE_COLUMNS = ["file", "sheet", "line", "period", "reason"]
@@ -129,6 +129,19 @@ def expectation_results(files: Sequence[CheckedFile]) -> pd.DataFrame:
         for result in file.record.json("results")
     )
     return results_table(results, simulated=any(file.simulated for file in files))
+
+
+def write_checks(
+    stage: Stage, folder: Path, files: Sequence[CheckedFile], tables: Iterable[Entry]
+) -> int:
+    """Returns the number of rows set aside. The entries of `tables` have their own `set_aside`."""
+    faulty = [file.set_aside_rows() for file in files if file.set_aside]
+    set_aside = pd.concat([*(read_frame(one.read("set_aside")) for one in tables), *faulty])
+    write_csv(folder / SET_ASIDE, set_aside)
+    write_csv(folder / EXPECTATIONS, expectation_results(files))
+    if len(set_aside):
+        stage.say(f"{len(set_aside):,} impossible rows are set aside: see {folder / SET_ASIDE}")
+    return len(set_aside)
 
 
 def stop_if_too_many_set_aside(files: Sequence[CheckedFile], limit: float, param: str) -> None:

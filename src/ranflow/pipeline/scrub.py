@@ -35,8 +35,9 @@ def identifiers_in(path: Path, options: InputOptions) -> list[str]:
                 suspect = True
             elif b"\0\0" not in source.file.peek():  # which no text has
                 opening = source.text().read(OPENING_CHARACTERS)
-                suspect |= mentions(opening, options.private_columns)
-                found.update(beside_their_names(opening))
+                if mentions(opening, options.private_columns):
+                    suspect = True
+                    found.update(beside_their_names(opening))
     if suspect:
         found.update(header for table in any_tables(path, options) for header in table.private)
     return sorted(found)

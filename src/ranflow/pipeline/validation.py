@@ -5,7 +5,6 @@ columns and over many small tables, are run once, on their columns laid end to e
 """
 
 import gc
-import json
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -19,26 +18,14 @@ from ranflow.arrays import Ints
 from ranflow.batches import batches, slices
 from ranflow.errors import InputError
 from ranflow.pipeline.params import Expectation
+from ranflow.pipeline.rules import COLUMN_KEYS, Rule
 
 CHUNK_ROWS = 1_000_000
 # Tables are checked together, and columns laid end to end, until they have this many values.
 TOGETHER_VALUES = 2**22
-LARGEST = 1e30
-COLUMN_KEYS = ("column", "column_A", "column_B")
+EXPECTATIONS, SET_ASIDE = "expectations.csv", "set_aside.csv"
+"""In a track's folder of reports."""
 RESULT_COLUMNS = ["folder", "partition", "expectation", "columns", "meaning", "rows", "failed"]
-
-
-@dataclass(frozen=True)
-class Rule:
-    expectation: Expectation
-    reason: str
-    """What is wrong with a row that fails."""
-    by_row: bool = True
-    """Whether each row is known to pass or fail whatever the others hold."""
-
-    @property
-    def labels(self) -> tuple[str, str, str]:
-        return self.expectation.type, ", ".join(columns_of(self.expectation)), self.reason
 
 
 @dataclass(frozen=True)
@@ -80,39 +67,6 @@ class Checked:
             )
             if count
         ]
-
-
-def present(column: str, reason: str) -> Rule:
-    """Range rules pass a blank, so a column that must be filled needs this one too."""
-    kind = "expect_column_values_to_not_be_null"
-    return Rule(Expectation(type=kind, kwargs={"column": column}), reason)
-
-
-def between(column: str, low: float, high: float, reason: str) -> Rule:
-    kwargs = {"column": column, "min_value": low, "max_value": high}
-    return Rule(Expectation(type="expect_column_values_to_be_between", kwargs=kwargs), reason)
-
-
-def at_most(column: str, limit: str, reason: str) -> Rule:
-    kind = "expect_column_pair_values_a_to_be_greater_than_b"
-    kwargs = {
-        "column_A": limit,
-        "column_B": column,
-        "or_equal": True,
-        "ignore_row_if": "either_value_is_missing",
-    }
-    return Rule(Expectation(type=kind, kwargs=kwargs), reason)
-
-
-def users_rule(expectation: Expectation) -> Rule:
-    reason = f"fails {expectation.type} {json.dumps(expectation.kwargs, default=str)}"
-    return Rule(expectation, reason, by_row=False)
-
-
-def columns_of(expectation: Expectation) -> list[str]:
-    kwargs: dict[str, Any] = expectation.kwargs
-    single = [kwargs[key] for key in COLUMN_KEYS if key in kwargs]
-    return [str(name) for name in [*single, *kwargs.get("column_list", [])]]
 
 
 def checked(tables: Iterable[Ruled]) -> Iterator[Checked]:

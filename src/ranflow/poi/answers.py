@@ -5,7 +5,7 @@ from typing import Any
 
 import pandas as pd
 
-from ranflow.pipeline.check_summary import set_aside_in
+from ranflow.pipeline.check_summary import arrived, set_aside_in
 from ranflow.pipeline.files import read_json
 from ranflow.pipeline.periods import length_of, shifted, spans
 from ranflow.poi import paths
@@ -35,7 +35,7 @@ def arrival(latest: Latest, validated: Mapping[str, Any], features: Mapping[str,
     if before and shifted(latest.previous, 1) != latest.period:
         doubts.append(Answer(f"Nothing came between {latest.previous} and this", "warn"))
     if reasons := set_aside_in(paths.REPORTS, [latest.period]):
-        doubts.append(Answer("Yes, but some rows are impossible", "warn", reasons))
+        doubts.append(arrived(reasons))
     if ever := read_json(paths.VALIDATION_METRICS)["set_aside_rows"]:
         details.append(
             Link(f"{counted(ever, 'row')} set aside in all", track_page("poi", "-checks"))

@@ -5,7 +5,7 @@ from typing import Any
 
 from ranflow.errors import InputError
 from ranflow.pipeline.raw import RAW
-from ranflow.pipeline.validation import columns_of
+from ranflow.pipeline.rules import columns_of
 from ranflow.poi.formulas import TRAFFIC
 from ranflow.poi.params import PoiParams, otherwise_of
 from ranflow.poi.sums import possible

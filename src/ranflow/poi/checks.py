@@ -5,35 +5,29 @@ from pathlib import Path
 
 import pandas as pd
 
-from ranflow.pipeline.validation import (
+from ranflow.pipeline.rules import (
+    AZIMUTH,
     LARGEST,
+    OF_SAMPLES,
+    ON_EARTH,
+    TIMED,
     Rule,
-    Ruled,
     at_most,
     between,
     columns_of,
+    in_ranges,
     present,
-    reasons,
-    users_rule,
+    users_rules,
 )
+from ranflow.pipeline.validation import Ruled, reasons
 from ranflow.poi.formulas import TRAFFIC, Formula, columns_needed
 from ranflow.poi.params import ROW_FIELDS, Validation
 from ranflow.readers.catalogue import catalogue
 from ranflow.readers.measurements import is_untimed
 from ranflow.readers.options import InputOptions
-from ranflow.readers.records import (
-    RSRP_OUT_OF_RANGE,
-    RSRP_RANGE_DBM,
-    stream_counters,
-    stream_samples,
-)
+from ranflow.readers.records import stream_counters, stream_samples
 
-IDENTIFIED = [present("time", "no readable time"), present("cell", "no cell or site id")]
-ON_EARTH = [
-    between("longitude", -180, 180, "the longitude is not in degrees from -180 to 180"),
-    between("latitude", -90, 90, "the latitude is not in degrees from -90 to 90"),
-    between("from_null_island", 1e-6, LARGEST, "the position is 0, 0"),
-]
+NAMED = present("cell", "no cell or site id")
 # With few attempts, one that succeeds in the next interval takes a rate well past 1.
 LARGEST_RATIO = 2
 
@@ -52,7 +46,7 @@ def _with_counter_rules(
 ) -> Ruled:
     counts = {TRAFFIC}.union(*(formula.of_kind("sum") for formula in formulas.values()))
 
-    rules: list[Rule] = [*IDENTIFIED, between("doubt", 0, 0, "the network marks it suspect")]
+    rules: list[Rule] = [TIMED, NAMED, between("doubt", 0, 0, "the network marks it suspect")]
     for name in rows.select_dtypes(float):
         rules.append(
             between(name, 0, LARGEST, f"{name} is negative or not a number")
@@ -68,24 +62,22 @@ def _with_counter_rules(
             limit = rows[whole].to_numpy() * (1 + settings.tolerance_share)
             limits[f"{part} limit"] = pd.Series(limit + settings.tolerance_count, copy=False)
             rules.append(at_most(part, f"{part} limit", f"{part} is above {whole}"))
-    rules += [
-        users_rule(rule) for rule in settings.expectations if set(columns_of(rule)) <= set(rows)
-    ]
+    rules += users_rules(settings.expectations, rows)
     return Ruled(str(path), rows, rules, limits)
 
 
 def ruled_samples(path: Path, options: InputOptions) -> Iterator[Ruled]:
     """Nothing of a file with no times, which only the received power track can use."""
-    rsrp = between("rsrp_dbm", *RSRP_RANGE_DBM, RSRP_OUT_OF_RANGE)
     for rows in [] if is_untimed(path, options) else stream_samples(path, options):
-        yield Ruled(str(path), rows, [*IDENTIFIED, *ON_EARTH, rsrp], _offset(rows))
+        offset = _offset(rows)
+        rules = [TIMED, NAMED, *in_ranges(OF_SAMPLES, [*rows, *offset])]
+        yield Ruled(str(path), rows, rules, offset)
 
 
 def cell_table_reasons(rows: pd.DataFrame, path: Path) -> pd.Series:
-    azimuth = between("azimuth_deg", -360, 360, "the azimuth is not in degrees")
+    rows = rows.assign(**_offset(rows))
     placed = [present(name, "no position") for name in ("longitude", "latitude")]
-    rules = [IDENTIFIED[1], *placed, *ON_EARTH, azimuth]
-    return reasons(rows.assign(**_offset(rows)), rules, str(path))
+    return reasons(rows, [NAMED, *placed, *in_ranges({**ON_EARTH, **AZIMUTH}, rows)], str(path))
 
 
 def _offset(rows: pd.DataFrame) -> dict[str, pd.Series]:

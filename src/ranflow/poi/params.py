@@ -16,12 +16,9 @@ RESERVED = {
     *("level", "median", "volatility", "next_period", "next_score", "next_grade"),
     *("p_low", "p_mid", "p_high", "forecast_error", "model", "in_training", "rows"),
 }
-ROW_FIELDS = {"time", "cell", "site", "file", "sheet", "line", "simulated", "hours"} | {
-    "part",
-    "lap",
-    "cell_name",
-    "suspect",
-    "interval_s",
+ROW_FIELDS = {
+    *("time", "cell", "cell_name", "site", "part", "lap", "suspect", "interval_s", "hours"),
+    *("file", "sheet", "line", "simulated"),
 }
 
 

@@ -25,8 +25,6 @@ PREDICTED_INDEX = PREDICTED / "index.json"
 
 REPORTS = Path("reports/poi")
 VALIDATION_METRICS = REPORTS / "validation.json"
-SET_ASIDE = REPORTS / "set_aside.csv"
-EXPECTATIONS = REPORTS / "expectations.csv"
 CAUSES = REPORTS / "causes.csv"
 UNJOINED = REPORTS / "unjoined.csv"
 GRADES = REPORTS / "grades.csv"

@@ -26,7 +26,7 @@ def is_private(header: str, declared: Iterable[str]) -> bool:
 
 def mentions(text: str, declared: list[str]) -> bool:
     """Whether a header of identifiers could be in this text."""
-    return bool(declared) or bool(re.search(f"(?i){_KINDS}|{_NUMBERS}", text))
+    return bool(declared) or bool(re.search(f"{_KINDS}|{_NUMBERS}", text.lower()))
 
 
 def beside_their_names(text: str) -> list[str]:

@@ -26,9 +26,6 @@ STRETCH_VALUES = 2**24
 
 # Index 0 is anything below -140 dBm, and each other is a 1 dB bin (TS 36.133, table 9.1.4-1).
 RSRP_INDEX_ZERO_DBM = -141
-# The reporting range of TS 36.133, with its extension for coverage enhancement, and of TS 38.133.
-RSRP_RANGE_DBM = (-156, -31)
-RSRP_OUT_OF_RANGE = "the RSRP is not in dBm from {} to {}".format(*RSRP_RANGE_DBM)
 # What Android reports for a value that it does not have.
 UNAVAILABLE = [-1, 2**31 - 1]
 OLDER_NETWORKS = r"(?i)[23]G|GSM|GPRS|EDGE|UMTS|WCDMA|CDMA|EVDO.*|HS[DU]?PA\+?|TD-?SCDMA"

@@ -6,34 +6,30 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from ranflow.pipeline.validation import LARGEST, Rule, between, present
+from ranflow.pipeline.rules import AZIMUTH, OF_SAMPLES, ON_EARTH, Ranges, Rule, in_ranges, present
 from ranflow.readers.measurements import DEGREES, METRES, at_site
-from ranflow.readers.records import RSRP_OUT_OF_RANGE, RSRP_RANGE_DBM
 
-SWAPPED = "so it may be swapped with the longitude"
-RANGES = {
-    "rsrp_dbm": (*RSRP_RANGE_DBM, RSRP_OUT_OF_RANGE),
+OF_A_PLACE: Ranges = {
+    **ON_EARTH,
+    "x_m": (-1e8, 1e8, "the x is not in metres"),
+    "y_m": (-1e8, 1e8, "the y is not in metres"),
+    "ground_m": (-500, 9000, "the ground level is not in metres from -500 to 9,000"),
+    "building_m": (0, 1000, "the building height is not in metres from 0 to 1,000"),
+    "clutter": (0, 10_000, "the clutter class is not a number from 0 to 10,000"),
+}
+RANGES: Ranges = {
+    **OF_SAMPLES,
     "path_loss_db": (20, 220, "the path loss is not in dB from 20 to 220"),
     "height_m": (0, 700, "the antenna's height is not in metres from 0 to 700"),
-    "azimuth_deg": (-360, 360, "the azimuth is not in degrees"),
+    **AZIMUTH,
     "electrical_tilt_deg": (-90, 90, "the electrical tilt is not in degrees"),
     "mechanical_tilt_deg": (-90, 90, "the mechanical tilt is not in degrees"),
     "frequency_mhz": (30, 100_000, "the frequency is not in MHz from 30 to 100,000"),
     "power_dbm": (-60, 90, "the power is not in dBm from -60 to 90"),
-    "from_null_island": (1e-6, LARGEST, "the position is 0, 0"),
-    "site_from_null_island": (1e-6, LARGEST, "the site's position is 0, 0"),
+    **OF_A_PLACE,
     **{
-        end + name: (low, high, reason.format(f"the {whose}"))
-        for end, whose in {"": "", "site_": "site's "}.items()
-        for name, (low, high, reason) in {
-            "longitude": (-180, 180, "{}longitude is not in degrees from -180 to 180"),
-            "latitude": (-90, 90, "{}latitude is not in degrees from -90 to 90, " + SWAPPED),
-            "x_m": (-1e8, 1e8, "{}x is not in metres"),
-            "y_m": (-1e8, 1e8, "{}y is not in metres"),
-            "ground_m": (-500, 9000, "{}ground level is not in metres from -500 to 9,000"),
-            "building_m": (0, 1000, "{}building height is not in metres from 0 to 1,000"),
-            "clutter": (0, 10_000, "{}clutter class is not a number from 0 to 10,000"),
-        }.items()
+        f"site_{name}": (low, high, reason.replace("the", "the site's", 1))
+        for name, (low, high, reason) in OF_A_PLACE.items()
     },
 }
 
@@ -54,8 +50,7 @@ def with_offsets(rows: pd.DataFrame, *, measured: bool) -> pd.DataFrame:
 
 def rules(rows: pd.DataFrame) -> list[Rule]:
     """For Great Expectations, on rows `with_offsets`."""
-    ranged = [between(name, *limits) for name, limits in RANGES.items() if name in rows]
-    return [present("cell", "no cell id"), *ranged]
+    return [present("cell", "no cell id"), *in_ranges(RANGES, rows)]
 
 
 def impossible(rows: pd.DataFrame) -> pd.Series:

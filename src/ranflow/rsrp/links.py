@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ranflow.arrays import Floats
+from ranflow.batches import slices
 from ranflow.radio.antennas import sector_attenuation_db
 from ranflow.radio.geometry import bearing_deg, depression_deg, wrapped_deg
 from ranflow.readers.measurements import ANTENNA, METRES
@@ -41,9 +42,8 @@ def described(points: pd.DataFrame, ground: Ground, *, traced: bool = True) -> p
     points = points.assign(**filled)
     traced &= not ground.layers.keys().isdisjoint({"ground_m", "building_m"})
     derived = np.empty((len(DERIVED), len(points)), np.float32)
-    for start in range(0, len(points), CHUNK_ROWS):
-        rows = slice(start, start + CHUNK_ROWS)
-        derived[:, rows] = _derived(points.iloc[rows], ground if traced else None)
+    for chunk in slices(len(points), CHUNK_ROWS):
+        derived[:, chunk] = _derived(points.iloc[chunk], ground if traced else None)
     columns = pd.DataFrame(derived.T, points.index, DERIVED, copy=False)
     stale = [name for name in DERIVED if name in points]
     return pd.concat([points.drop(columns=stale) if stale else points, columns], axis=1)

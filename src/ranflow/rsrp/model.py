@@ -142,16 +142,15 @@ class Model:
             predicted_dbm = published_dbm(name, self.parts, links, self.ground)
             return survey.cases(survey.locate(links)), predicted_dbm, np.ones(len(links)), doubt_db
         case, predicted_dbm, spread_db = self._default.predict(survey, links)
-        if "antennas" in self.parts:  # the earliest models lack them
-            then = as_measured(links, self.parts["antennas"]["settings"][survey.locate(links).cell])
-            if len(rows := then.index):
-                now, then = links.take(rows), self.described(then)
-                case[rows], then_dbm, spread_db[rows] = self._default.predict(survey, then)
-                change_db = self.physics_dbm(now) - self.physics_dbm(then)
-                predicted_dbm[rows] = then_dbm + change_db
-                # Cells are mostly measured where they serve, which flattens the calibrated formula.
-                raw_db = empirical.raw_dbm(BASELINE, now) - empirical.raw_dbm(BASELINE, then)
-                doubt_db[rows] = np.abs(raw_db - change_db)
+        then = as_measured(links, self.parts["antennas"]["settings"][survey.locate(links).cell])
+        if len(rows := then.index):
+            now, then = links.take(rows), self.described(then)
+            case[rows], then_dbm, spread_db[rows] = self._default.predict(survey, then)
+            change_db = self.physics_dbm(now) - self.physics_dbm(then)
+            predicted_dbm[rows] = then_dbm + change_db
+            # Cells are mostly measured where they serve, which flattens the calibrated formula.
+            raw_db = empirical.raw_dbm(BASELINE, now) - empirical.raw_dbm(BASELINE, then)
+            doubt_db[rows] = np.abs(raw_db - change_db)
         return case, predicted_dbm, spread_db, doubt_db
 
     @cached_property

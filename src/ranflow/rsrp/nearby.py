@@ -10,6 +10,7 @@ import pandas as pd
 from threadpoolctl import ThreadpoolController
 
 from ranflow.arrays import Floats, Ints
+from ranflow.batches import slices
 from ranflow.learn.kriging import krige
 from ranflow.rsrp import obstacles
 from ranflow.rsrp.points import POSITIONS
@@ -63,7 +64,7 @@ def by_expert(
     threads = numba.config.NUMBA_NUM_THREADS
     with _libraries().limit(limits=1, user_api="blas"), ThreadPoolExecutor(threads) as pool:
         for name, rows in zip(EXPERTS, (order[~new], order[new]), strict=True):
-            if chunks := [rows[at : at + CHUNK_ROWS] for at in range(0, len(rows), CHUNK_ROWS)]:
+            if chunks := [rows[chunk] for chunk in slices(len(rows), CHUNK_ROWS)]:
                 done.append(work(name, chunks[0]))  # alone, because it builds the indexes
                 done += pool.map(work, [name] * len(chunks), chunks[1:])
     return done

@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ranflow.errors import NoDataError
-from ranflow.pipeline.check_summary import set_aside_in
+from ranflow.pipeline.check_summary import arrived, set_aside_in
 from ranflow.pipeline.drift_summary import NOT_COMPARED
 from ranflow.pipeline.files import read_json
 from ranflow.pipeline.stage import Stage
@@ -45,7 +45,7 @@ SCORES = {
 HEADERS, FORMATS = {name: one[0] for name, one in SCORES.items()}, dict(SCORES.values())
 
 
-def report(_: Stage, params: RsrpParams) -> TrackReport:
+def report(_stage: Stage, params: RsrpParams) -> TrackReport:
     metrics = read_json(paths.METRICS)
     if "model" not in metrics:
         raise NoDataError(metrics["status"])
@@ -85,9 +85,7 @@ def _arrival(rows: Mapping[str, int]) -> Answer:
             return Answer(said, "warn", [*reasons, *notes])
     else:
         came = f"{counted(read_json(paths.VALIDATION_METRICS)['rows'], 'measurement')}, undated"
-    if reasons:
-        return Answer("Yes, but some rows are impossible", "warn", [*reasons, came, *notes])
-    return Answer("Yes", "good", [came, *notes])
+    return arrived(reasons, [came, *notes])
 
 
 def _todo(findings: pd.DataFrame) -> Answer:

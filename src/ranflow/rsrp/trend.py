@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from ranflow.arrays import Arrays, Floats
+from ranflow.batches import slices
 from ranflow.rsrp.empirical import corrected, correction, raw_dbm, thinned
 from ranflow.rsrp.sampling import of_some_cells
 from ranflow.rsrp.survey import UNIT_DB
@@ -29,10 +30,10 @@ def fit_trend(links: pd.DataFrame, *, mapped: bool) -> Arrays:
 def trend_of(fitted: Arrays, links: pd.DataFrame) -> Floats:
     """As a level."""
     trend = np.empty(len(links), np.float32)
-    for start in range(0, len(links), CHUNK_ROWS):
-        some = links.iloc[start : start + CHUNK_ROWS]
+    for rows in slices(len(links), CHUNK_ROWS):
+        some = links.iloc[rows]
         trend_dbm = raw_dbm("cost231", some) + corrected(fitted, _terms(fitted, some))
-        trend[start : start + len(some)] = level_of(fitted, trend_dbm)
+        trend[rows] = level_of(fitted, trend_dbm)
     return trend
 
 

@@ -63,10 +63,11 @@ def run(stage: Stage, params: ChannelParams) -> None:
 def _files_by_link() -> dict[str, Path]:
     """A link is named after its file, in a way that is safe in any path or address."""
     files: dict[str, Path] = {}
+    caseless: dict[str, Path] = {}
     for path in files_in(FOLDER):
         stem = re.sub(r"(?i)(\.(csv|tsv|txt))?\.\w+$", "", path.relative_to(FOLDER).as_posix())
         link = re.sub(r"[^\w.-]", "-", stem)
-        if twin := next((files[one] for one in files if one.lower() == link.lower()), None):
+        if (twin := caseless.setdefault(link.lower(), path)) != path:
             raise InputError(
                 path, f"this and {twin} would both be the link '{link}'", "Rename one."
             )

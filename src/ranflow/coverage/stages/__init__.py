@@ -1,1 +1,1 @@
-"""The coverage track's stages, a module each."""
+"""One module a DVC stage. They join the track's logic to files."""

@@ -23,15 +23,13 @@ def run(stage: Stage, _: CoverageParams) -> None:
             return weeks[weeks["period"].isin(periods)]
 
         digests = [file_digest(period_file(paths.PREDICTED, period)) for period in periods]
-        return Rows(digest(digests), load, event and f"the calendar has {event}")
+        return Rows(digest(digests), load, event)
 
     later = {
         period: rows([period], event_in(period, stage.shared.calendar))
         for period in index["periods"]
         if training and period > training[-1]
     }
-    if not later:
-        stage.say("no report yet: the first is for the week after the training window")
     write_drift_reports(
         stage, paths.DRIFT, rows(training), later, WATCHED, simulated=index["simulated"]
     )

@@ -18,18 +18,19 @@ from ranflow.coverage.samples import MEASURED, MOST_SAMPLES, drawn, no_samples
 from ranflow.pipeline.cache import Entry, Members
 from ranflow.pipeline.files import json_bytes, keep_folder, write_bytes, write_json
 from ranflow.pipeline.fingerprints import digest
-from ranflow.pipeline.frames import parquet_bytes, read_frame, write_csv
+from ranflow.pipeline.frames import parquet_bytes, read_frame
 from ranflow.pipeline.partitions import (
     CheckedFile,
     by_period,
     check_files,
-    expectation_results,
     spans_of,
     stop_if_too_many_set_aside,
+    write_checks,
 )
-from ranflow.pipeline.periods import choose, event_in, period_file, spans
+from ranflow.pipeline.periods import period_file
 from ranflow.pipeline.raw import RAW, all_simulated, files_in
 from ranflow.pipeline.stage import Stage
+from ranflow.pipeline.windows import window_so_far
 
 UNTIMED = ""
 
@@ -58,17 +59,12 @@ def run(stage: Stage, params: CoverageParams) -> None:
     write_json(paths.VALIDATED_INDEX, labels | {"periods": periods})
     _write_training(stage, params, weeks)
 
-    faulty = [file.set_aside_rows() for file in files if file.set_aside]
-    set_aside = pd.concat([read_frame(cells.read("set_aside")), *faulty])
-    write_csv(paths.SET_ASIDE, set_aside)
-    write_csv(paths.EXPECTATIONS, expectation_results(files))
-    if len(set_aside):
-        stage.say(f"{len(set_aside):,} impossible rows are set aside: see {paths.SET_ASIDE}")
+    set_aside = write_checks(stage, paths.REPORTS, files, [cells])
     counts |= {
         "periods": len(periods),
         "checked_samples": sum(sum(file.rows.values()) for file in files),
         "kept_samples": sum(entry.json("summary")["rows"] for entry in weeks.values()),
-        "set_aside_rows": len(set_aside),
+        "set_aside_rows": set_aside,
     }
     write_json(paths.VALIDATION_METRICS, labels | counts)
 
@@ -105,9 +101,9 @@ def _sampled(period: str, files: Sequence[CheckedFile], heights: HeightMap, seed
 
 
 def _write_training(stage: Stage, params: CoverageParams, weeks: Mapping[str, Entry]) -> None:
-    """Samples with no time always train. A window that is not yet full trains on what it has."""
-    typical = [one for one in weeks if one != UNTIMED and not event_in(one, stage.shared.calendar)]
-    window = choose(params.training_window, typical, "week")
+    """Samples with no time always train."""
+    timed = [week for week in weeks if week != UNTIMED]
+    window = window_so_far(stage, params.training_window, timed, "week")
     chosen = [weeks[period] for period in [*window.periods, UNTIMED] if period in weeks]
 
     def build() -> Members:
@@ -121,6 +117,3 @@ def _write_training(stage: Stage, params: CoverageParams, weeks: Mapping[str, En
     training = stage.cache.entry([entry.key for entry in chosen], build)
     write_bytes(paths.TRAINING_SAMPLES, training.read("samples"))
     write_json(paths.TRAINING_INDEX, vars(window))
-    if typical:
-        waiting = f"; it {window.missing}, so new data retrains" * bool(window.missing)
-        stage.say(f"the training window is {spans(window.periods) or 'empty'}{waiting}")

@@ -33,16 +33,14 @@ def run(stage: Stage, _: PoiParams) -> None:
         Watched("forecast_error", "error"),
     ]
 
-    def rows(periods: list[str], note: str = "", known: tuple[Finding, ...] = ()) -> Rows:
+    def rows(periods: list[str], event: str = "", known: tuple[Finding, ...] = ()) -> Rows:
         load = partial(_predicted, periods, [one.column for one in watched])
-        return Rows(digest([digests[period] for period in periods]), load, note, known)
+        return Rows(digest([digests[period] for period in periods]), load, event, known)
 
-    later = {}
-    for period, known in _roll_calls(stage, index["periods"], trained).items():
-        event = index["periods"][period]["event"]
-        later[period] = rows([period], event and f"the calendar has {event}", known)
-    if not later:
-        stage.say("no report yet: the first is for the period after the training window")
+    later = {
+        period: rows([period], index["periods"][period]["event"], known)
+        for period, known in _roll_calls(stage, index["periods"], trained).items()
+    }
     write_drift_reports(
         stage, paths.DRIFT, rows(trained), later, watched, simulated=index["simulated"]
     )

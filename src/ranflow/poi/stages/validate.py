@@ -5,19 +5,17 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-import pandas as pd
-
 from ranflow.errors import InputError
 from ranflow.pipeline.cache import Entry, Members
 from ranflow.pipeline.files import json_bytes, keep_folder, read_json, write_bytes, write_json
-from ranflow.pipeline.frames import read_frame, write_csv
+from ranflow.pipeline.frames import read_frame
 from ranflow.pipeline.partitions import (
     CheckedFile,
     by_period,
     check_files,
-    expectation_results,
     spans_of,
     stop_if_too_many_set_aside,
+    write_checks,
 )
 from ranflow.pipeline.periods import changes, period_file, spans
 from ranflow.pipeline.pieces import interval_s
@@ -69,12 +67,7 @@ def run(stage: Stage, params: PoiParams) -> None:
     write_bytes(paths.LINKS, places.read("links"))
     write_bytes(paths.CELLS, cells.read("cells"))
 
-    faulty = [file.set_aside_rows() for file in counters + samples if file.set_aside]
-    set_aside = pd.concat(
-        [*(read_frame(one.read("set_aside")) for one in (cells, places)), *faulty]
-    )
-    write_csv(paths.SET_ASIDE, set_aside)
-    write_csv(paths.EXPECTATIONS, expectation_results(counters + samples))
+    set_aside = write_checks(stage, paths.REPORTS, counters + samples, [cells, places])
     _write_summaries(stage, {"simulated": simulated, "kpis": kpis, "periods": periods}, set_aside)
 
 
@@ -165,7 +158,7 @@ def _written(stage: Stage, folder: Path, tallies: Mapping[str, Entry]) -> dict[s
     return {period: tally.json("summary") for period, tally in tallies.items()}
 
 
-def _write_summaries(stage: Stage, index: Mapping[str, Any], set_aside: pd.DataFrame) -> None:
+def _write_summaries(stage: Stage, index: Mapping[str, Any], set_aside: int) -> None:
     def contents(periods: Mapping[str, Any]) -> dict[str, object]:
         return {name: (one["digest"], one.get("samples_digest")) for name, one in periods.items()}
 
@@ -178,8 +171,6 @@ def _write_summaries(stage: Stage, index: Mapping[str, Any], set_aside: pd.DataF
     provisional = [period for period, summary in periods.items() if summary["provisional"]]
     if provisional:
         stage.say(f"provisional: {spans(provisional)} ({periods[provisional[-1]]['provisional']})")
-    if len(set_aside):
-        stage.say(f"{len(set_aside):,} impossible rows are set aside: see {paths.SET_ASIDE}")
     stage.say(f"the files allow {len(kpis['possible'])} KPIs: {', '.join(kpis['possible'])}")
     metrics = {
         "simulated": index["simulated"],
@@ -188,7 +179,7 @@ def _write_summaries(stage: Stage, index: Mapping[str, Any], set_aside: pd.DataF
         "counter_rows": sum(summary["rows"] for summary in periods.values()),
         "repeated_rows": sum(summary["repeated"] for summary in periods.values()),
         "samples": sum(summary.get("samples", 0) for summary in periods.values()),
-        "set_aside_rows": len(set_aside),
+        "set_aside_rows": set_aside,
         "kpis": len(kpis["possible"]),
     }
     write_json(paths.VALIDATION_METRICS, metrics)

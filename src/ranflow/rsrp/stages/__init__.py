@@ -1,1 +1,1 @@
-"""The stages that join the track to files."""
+"""One module a DVC stage. They join the track's logic to files."""

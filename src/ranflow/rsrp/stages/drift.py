@@ -34,14 +34,11 @@ def run(stage: Stage, _: RsrpParams) -> None:
             read = (drawn(read_frame(file, [*columns, "draw"]), share) for file in files)
             return pd.concat(read, ignore_index=True)[columns]
 
-        note = event and f"the calendar has {event}"
-        return Rows(digest([file_digest(file) for file in files], share), load, note)
+        return Rows(digest([file_digest(file) for file in files], share), load, event)
 
     later = {
         period: rows([period], event_in(period, stage.shared.calendar))
         for period in (index["periods"] if index["trained"] else [])
     }
-    if not later:
-        stage.say("no report yet: the first is for the period after the training window")
     training = rows(index["trained"])
     write_drift_reports(stage, paths.DRIFT, training, later, watched, simulated=index["simulated"])

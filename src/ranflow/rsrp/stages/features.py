@@ -18,9 +18,9 @@ from ranflow.pipeline.cache import Entry, Members, unbuilt
 from ranflow.pipeline.files import json_bytes, write_bytes, write_json
 from ranflow.pipeline.fingerprints import digest
 from ranflow.pipeline.frames import parquet_bytes
-from ranflow.pipeline.periods import choose, event_in, spans
 from ranflow.pipeline.raw import RAW, all_simulated, files_in
 from ranflow.pipeline.stage import Stage
+from ranflow.pipeline.windows import window_so_far
 from ranflow.readers.measurements import RASTER_SUFFIXES
 from ranflow.rsrp import paths
 from ranflow.rsrp.ground import Ground
@@ -37,14 +37,17 @@ EARLIER = " (earlier)"
 
 def run(stage: Stage, params: RsrpParams) -> None:
     validated = read_index(paths.VALIDATED_INDEX)
-    names = _window(stage, params, list(validated["periods"]))
+    timed = [period for period in validated["periods"] if period != paths.UNTIMED]
+    window = window_so_far(stage, params.training_window, timed, params.period)
+    # Rows with no time always train.
+    names = [period for period in validated["periods"] if period not in timed] + window.periods
     periods = {period: validated["periods"][period] for period in names}
     if (count := sum(one["kept_rows"] for one in periods.values())) < LEAST_ROWS:
         raise NoDataError(f"the training window has {count} of the {LEAST_ROWS} rows that it needs")
     maps = [path for path in files_in(RAW / "maps") if path.suffix.lower() in RASTER_SUFFIXES]
     simulated, most = validated["simulated"], params.max_rows.window
     entry = stage.cache.entry(
-        (periods, [(path, stage.cache.file_digest(path)) for path in maps], simulated, most),
+        (periods, list(stage.cache.file_digests(maps).items()), simulated, most),
         partial(_features, stage, periods, maps, most, simulated=simulated),
     )
 
@@ -56,18 +59,6 @@ def run(stage: Stage, params: RsrpParams) -> None:
     write_bytes(paths.TRAINING_CELLS, entry.read("cells"))
     store.save(paths.TRAINING_MAP, store.Stored({}, store.unpack(entry.read("map"))))
     write_json(paths.TRAINING_INDEX, {"simulated": simulated, "periods": names} | index)
-
-
-def _window(stage: Stage, params: RsrpParams, periods: list[str]) -> list[str]:
-    """Rows with no time always train. A window that is not yet full trains on what it has."""
-    untimed = [period for period in periods if period == paths.UNTIMED]
-    if not (timed := [period for period in periods if period != paths.UNTIMED]):
-        return untimed
-    typical = [period for period in timed if not event_in(period, stage.shared.calendar)]
-    window = choose(params.training_window, typical, params.period)
-    waiting = f"; it {window.missing}, so new data retrains" * bool(window.missing)
-    stage.say(f"the training window is {spans(window.periods) or 'empty'}{waiting}")
-    return untimed + window.periods
 
 
 def _features(

@@ -25,8 +25,9 @@ from ranflow.pipeline.partitions import (
 )
 from ranflow.pipeline.periods import DAYS, first_day, length_of, period_file
 from ranflow.pipeline.raw import RAW, all_simulated, files_in
+from ranflow.pipeline.rules import TIMED, users_rules
 from ranflow.pipeline.stage import Stage
-from ranflow.pipeline.validation import Ruled, columns_of, present, users_rule
+from ranflow.pipeline.validation import Ruled
 from ranflow.readers.measurements import MEASURED, link_tables, read_antennas, stream_links
 from ranflow.readers.options import InputOptions
 from ranflow.readers.tables import TABLE_SUFFIXES
@@ -91,13 +92,11 @@ def _ruled(path: Path, settings: Validation, options: InputOptions) -> Iterator[
     for rows in stream_links(link_tables(path, options), times=True):
         if not set(MEASURED) & set(rows):
             continue  # positions alone, which serve the POI track
-        timed = [present("time", "no readable time")] if "time" in rows else []
+        timed = [TIMED] if "time" in rows else []
         rows = rows if timed else rows.assign(time=pd.Series(pd.NaT, rows.index, "datetime64[us]"))
         rows = rows.dropna(subset=axes_of(rows), how="all")  # as most of a measurement report is
         seen = with_offsets(rows, measured=True)
-        users = [
-            users_rule(one) for one in settings.expectations if set(columns_of(one)) <= set(rows)
-        ]
+        users = users_rules(settings.expectations, rows)
         yield Ruled(str(path), rows, [*timed, *rules(seen), *users], dict(seen.items()))
 
 
@@ -111,7 +110,7 @@ def _editions(stage: Stage, tables: Sequence[Path], period: str) -> Editions:
 
 
 def _cells_entry(stage: Stage, files: Sequence[Path]) -> Entry:
-    digests = [(path.as_posix(), stage.cache.file_digest(path)) for path in files]
+    digests = list(stage.cache.file_digests(files).items())
     options = stage.shared.input
     return stage.cache.entry(("cells", digests, options), partial(_cells, files, options))
 
