@@ -1,15 +1,11 @@
 """The channel track beside dense solves, scikit-learn, statsmodels and repeating the last value."""
 
-import subprocess
-import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
-from scipy.signal import lfilter
 from sklearn.kernel_ridge import KernelRidge
 from sklearn.model_selection import GridSearchCV
 from statsmodels.tsa.ar_model import AutoReg
@@ -166,44 +162,3 @@ def bench_memory() -> Iterator[Result]:
         seconds, peak_gb = timed(partial(peak_memory_gb, LONG_SERIES + work), 1)
         details = {"peak_gb": round(peak_gb, 2), "seconds": round(seconds, 1)}
         yield Result(f"channel: memory of {name}, 100,000 points", "1 GB", 1 / peak_gb, 1, details)
-
-
-AR_SCRIPT = """
-import sys, pandas as pd; from statsmodels.tsa.ar_model import AutoReg
-v = pd.read_csv(sys.argv[1])['rms_delay_spread_ns'].to_numpy(); cut = int(0.7 * len(v))
-pd.Series(%s).to_csv(sys.argv[2])
-"""
-# For each way of calling `channel forecast`, what a statsmodels script would do.
-FORECASTS = {
-    "--backtest": "AutoReg(v[:cut], 5).fit().apply(v).predict(cut, len(v) - 1)",
-    "--horizon=10": "AutoReg(v, 5).fit().forecast(10)",
-}
-
-
-def seconds_of(*arguments: object) -> float:
-    command = [sys.executable, *map(str, arguments)]
-    return round(timed(partial(subprocess.run, command, check=True, capture_output=True), 1)[0], 2)
-
-
-def bench_commands() -> Iterator[Result]:
-    """Whole commands, start-up included, against a script that does the least a user would."""
-    rng, frequency_hz = np.random.default_rng(0), np.r_[-28:0:2, -1:28:2, 28] * 312.5e3
-    channel = partial(seconds_of, "-m", "ranflow", "channel")
-    Trace.of(rng.normal(size=100)).forecast()  # so that the kernels are compiled
-    with TemporaryDirectory() as folder:
-        sounding, series, out = (Path(folder, name) for name in ("a.npz", "a.csv", "b.csv"))
-        for count in (2104, 100_000):
-            echo = 0.5 + lfilter([0.005], [1, -1.6, 0.64], rng.normal(size=count))
-            cfr = 1 + echo[:, None] * np.exp(-2j * np.pi * frequency_hz * 2e-7)
-            np.savez(sounding, cfr=cfr + rng.normal(0, 0.01, cfr.shape), frequency_hz=frequency_hz)
-            stats_s = channel("stats", sounding, "--out", series)
-            for option, theirs in FORECASTS.items():
-                ours = channel("forecast", series, "--column", SPREADS[0], option, "--out", out)
-                peer_s = seconds_of("-c", AR_SCRIPT % theirs, series, out)
-                yield Result(
-                    f"channel: forecast {option}, {count:,} simulated snapshots",
-                    "a statsmodels AR(5) script, with no intervals",
-                    peer_s / ours,
-                    None,
-                    {"seconds": ours, "peer_seconds": peer_s, "stats_seconds": stats_s},
-                )

@@ -1,7 +1,5 @@
 """`coverage map` and `plan` through each way of calling them, and the stages on a nation's data."""
 
-import subprocess
-import sys
 from collections.abc import Iterator
 from contextlib import chdir
 from functools import partial
@@ -18,7 +16,7 @@ from scipy.ndimage import zoom
 from benchmarks import _coverage_script as script
 from benchmarks._cities import cells_at, lattice, real_city, write_map
 from benchmarks._nation import FIRST_MONDAY, SITES_A_TOWN, Nation, _degrees
-from benchmarks.harness import ROOT, Result, peak_memory_gb, timed
+from benchmarks.harness import Result, beside, least_cost, peak_memory_gb, timed
 from ranflow.coverage.geotiffs import cell_table
 from ranflow.coverage.heights import HeightMap, Heights
 from ranflow.coverage.inputs import Inputs
@@ -85,20 +83,15 @@ def _beside_the_script(work: str, case: str) -> Iterator[Result]:
             ["ranflow", "coverage", work, *options, f"--out={folder / 'out'}"],
             ["benchmarks._coverage_script", work, name],
         )
-        repeats = 3 if case == "3 cells" else 1
+        repeats = 2
         (ours_s, ours), (peer_s, peers) = (
             timed(one, repeats) for one in (in_python, partial(script.main, work, folder))
         )
         found = {"covered": [ours[0], peers[0]], "served_gain": [ours[1], peers[1]]}
-        times = {"Python": (ours_s, peer_s)}
-        times["command"] = [timed(partial(_run_module, one), repeats)[0] for one in commands]
-    for way, (ours_s, peer_s) in times.items():
-        details = {"s": ours_s, "peer_s": peer_s, **found}
-        yield Result(f"coverage {work}, {case}, {way}", "a script", peer_s / ours_s, 2, details)
-
-
-def _run_module(arguments: list[str]) -> None:
-    subprocess.run([sys.executable, "-m", *arguments], cwd=ROOT, check=True, capture_output=True)
+        mine, theirs = (least_cost("python", "-m", *one, repeats=repeats) for one in commands)
+    title, details = f"coverage {work}, {case}", {"s": ours_s, "peer_s": peer_s, **found}
+    yield Result(f"{title}, Python", "a script", peer_s / ours_s, 2, details)
+    yield beside(f"{title}, command", mine, "a script", theirs, 2)
 
 
 def _write_case(folder: Path, case: str) -> None:

@@ -98,6 +98,15 @@ def cost_of(*command: object, cwd: Path = ROOT) -> Cost:
     return Cost(sum(seconds), max(peaks.values(), default=0), stages)
 
 
+def least_cost(*command: object, cwd: Path = ROOT, repeats: int = 2) -> Cost:
+    return min((cost_of(*command, cwd=cwd) for _ in range(repeats)), key=lambda one: one.seconds)
+
+
+def beside(name: str, ours: Cost, peer: str, theirs: Cost, target: float | None) -> Result:
+    details = {"ranflow": ours.summary(), "peer": theirs.summary()}
+    return Result(name, peer, theirs.seconds / ours.seconds, target, details)
+
+
 def _peaks_gb(process: psutil.Process, starts: dict[str, float]) -> dict[str, float]:
     """By the stage that last started, from a look every tenth of a second."""
     peaks: dict[str, float] = defaultdict(float)

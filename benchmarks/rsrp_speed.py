@@ -1,7 +1,5 @@
 """The default model of received power beside a random forest, and at a whole city's size."""
 
-import subprocess
-import sys
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -11,7 +9,7 @@ import numba
 import numpy as np
 from sklearn.ensemble import RandomForestRegressor
 
-from benchmarks.harness import Result, peak_memory_gb, public, timed
+from benchmarks.harness import Result, peak_memory_gb, timed
 from benchmarks.rsrp_accuracy import district, points
 from ranflow import rsrp
 from ranflow.rsrp.feature_sets import elman_inputs
@@ -78,22 +76,3 @@ def bench_whole_city() -> Iterator[Result]:
     yield Result("RSRP fit of a city, memory", "8 GB", 8 / large["gb"], 1, large)
     ratio = COPIES * small["seconds"] / large["seconds"]
     yield Result("RSRP fit of a city, time", "linear in rows", ratio, 0.9, {"one district": small})
-
-
-def bench_commands() -> Iterator[Result]:
-    """On two cells, where start-up is all. The peer only imports what a notebook would."""
-    saved = public("huawei-rsrp/as-saved")
-
-    def run(*arguments: object) -> float:
-        command = [sys.executable, *map(str, arguments)]
-        return timed(partial(subprocess.run, command, check=True, capture_output=True), 2)[0]
-
-    peer_s = run("-c", "import pandas, sklearn.ensemble")
-    with tempfile.TemporaryDirectory() as out:
-        for name, arguments in {
-            "fit": [saved, "--out", out],
-            "predict": [out, next(saved.glob("*.csv")), "--out", Path(out, "predicted.csv")],
-        }.items():
-            seconds = run("-m", "ranflow", "rsrp", name, *arguments)
-            peer = "importing pandas and scikit-learn"
-            yield Result(f"ranflow rsrp {name}", peer, peer_s / seconds, None, {"seconds": seconds})

@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks._nation import Nation
 from benchmarks._shapes import ODD_SHAPES
-from benchmarks.harness import ROOT, Cost, Result, cost_of
+from benchmarks.harness import ROOT, Cost, Result, beside, cost_of
 from tests.workspaces import Workspace
 
 NATIONAL_CELLS, LIMIT_GB = 100_000, 8
@@ -79,5 +79,4 @@ def race(name: str, ours: Workspace, theirs: Workspace, target: float, *stages: 
         if not (twin := theirs / file.relative_to(ours.root)).exists():
             twin.hardlink_to(file)
     mine, peer = repro(ours, *stages[:1]), repro(theirs, *stages[1:])
-    details = {"ranflow": mine.summary(), "peer": peer.summary()}
-    return Result(name, "the stack without ranflow", peer.seconds / mine.seconds, target, details)
+    return beside(name, mine, "the stack without ranflow", peer, target)

@@ -6,13 +6,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
-from benchmarks.harness import Result, cost_of
+from benchmarks.harness import Result, beside, cost_of, least_cost
 from tests.poi.small import QUICK, day, drop
 from tests.workspaces import Workspace
-
-
-def least_seconds(*command: str, cwd: Path) -> float:
-    return min(cost_of(*command, cwd=cwd).seconds for _ in range(3))
 
 
 def bench_idle() -> Iterator[Result]:
@@ -25,10 +21,10 @@ def bench_idle() -> Iterator[Result]:
             (["ranflow", "--help"], ["python", "-c", "import torch"], 5),
             (["dvc", "repro"], ["dvc", "status"], None),
         ]:
-            seconds, peer = (least_seconds(*command, cwd=root) for command in (ours, theirs))
-            name = f"{' '.join(ours)}, with nothing to do"
-            yield Result(name, " ".join(theirs), peer / seconds, target, {"seconds": seconds})
-
+            mine, peer = (least_cost(*one, cwd=root, repeats=3) for one in (ours, theirs))
+            yield beside(
+                f"{' '.join(ours)}, with nothing to do", mine, " ".join(theirs), peer, target
+            )
         with patch.dict(os.environ, NUMBA_CACHE_DIR=str(root / "kernels")):
             cold, warm = (cost_of("ranflow", "stage", "poi-search", cwd=root) for _ in range(2))
         ratio, details = cold.seconds / warm.seconds, {"seconds": warm.seconds}
