@@ -20,6 +20,7 @@ from ranflow.readers.sounding_types import (
     Series,
     Sounding,
 )
+from ranflow.threads import threaded
 
 RANGE_DB = 30.0
 LOW_RANGE_DB = 20.0
@@ -91,7 +92,9 @@ def _of_path_lists(
 def _of_responses(
     responses: Responses, rule: NoiseRule
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
-    parts = [_of_profiles(profiles_of(responses, rows), rule) for rows in _chunks(responses)]
+    parts = threaded(
+        lambda rows: _of_profiles(profiles_of(responses, rows), rule), _chunks(responses)
+    )
     values, record = (pd.concat(frames, ignore_index=True) for frames in zip(*parts, strict=True))
     record.loc[~np.isfinite(responses.values).all(axis=(1, 2)), "note"] = MISSING
     notes = [f"Counted: {record['noise_rule'].iloc[0]}", _resolution(responses, values, record)]
