@@ -79,6 +79,7 @@ def cost_of(*command: object, cwd: Path = ROOT) -> Cost:
     """Of a command of the installed environment, as a user would start it."""
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     variables = os.environ | {"PATH": path, "PYTHONUNBUFFERED": "1"}
+    os.sync()  # or it would pay for writing out the files that were made for it
     starts, lines = {"": time.perf_counter()}, []
     with (
         psutil.Popen(
