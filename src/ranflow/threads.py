@@ -4,6 +4,7 @@ import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -20,3 +21,17 @@ def threaded(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
             if len(running) > THREADS:
                 yield running.popleft().result()
         yield from (one.result() for one in running)
+
+
+def ahead(items: Iterable[T]) -> Iterator[T]:
+    """Each is made in a thread, while the caller works on the one before."""
+    rest = iter(items)
+
+    def following() -> list[T]:
+        return list(islice(rest, 1))
+
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(following)
+        while made := coming.result():
+            coming = pool.submit(following)
+            yield made.pop()

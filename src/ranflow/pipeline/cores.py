@@ -49,7 +49,7 @@ def _room(busy_cores: float, jobs: int) -> int:
     from joblib import cpu_count  # which heeds a container's quota, and LOKY_MAX_CPU_COUNT
 
     peak_bytes = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    processes = min(cpu_count() // max(round(busy_cores), 1), MEMORY_BYTES // peak_bytes, jobs)
+    processes = min(cpu_count() // max(int(busy_cores + 0.25), 1), MEMORY_BYTES // peak_bytes, jobs)
     return max(int(processes) - 1, 0)
 
 

@@ -19,6 +19,7 @@ from ranflow.batches import batches, slices
 from ranflow.errors import InputError
 from ranflow.pipeline.params import Expectation
 from ranflow.pipeline.rules import COLUMN_KEYS, Rule
+from ranflow.threads import ahead
 
 CHUNK_ROWS = 1_000_000
 # Tables are checked together, and columns laid end to end, until they have this many values.
@@ -71,7 +72,7 @@ class Checked:
 
 def checked(tables: Iterable[Ruled]) -> Iterator[Checked]:
     """In the order given. A user's rule that a table fails as a whole stops the run."""
-    for together in batches(tables, lambda table: table.rows.size, TOGETHER_VALUES):
+    for together in ahead(batches(tables, lambda table: table.rows.size, TOGETHER_VALUES)):
         yield from _checked_together(together)
 
 

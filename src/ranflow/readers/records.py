@@ -103,7 +103,7 @@ def stream_samples(path: Path, options: InputOptions) -> Iterator[pd.DataFrame]:
             rsrp_dbm=signal["rsrp_dbm"], time=columns.times(), cell=signal["cell"], mdt=~reported
         )
         columns.skip_the_rest()
-        return frame[~signal["older"]]
+        return frame[~signal["older"]] if signal["older"].any() else frame
 
     return stretches(tables_with(path, options, *SAMPLE_NEEDS), rows)
 
@@ -113,12 +113,13 @@ def heard(columns: Columns) -> pd.DataFrame:
     names, cells = ["rsrp_dbm", "rsrp_index"], columns.cells()
     levels = columns.numbers(names).reindex(columns=names)
     rsrp_dbm = levels["rsrp_dbm"].mask(levels["rsrp_dbm"].isin(UNAVAILABLE))
+    unknown = cells.isin(map(str, UNAVAILABLE))
     signal = {
-        "cell": cells.mask(cells.isin(map(str, UNAVAILABLE))),
+        "cell": cells.mask(unknown) if unknown.any() else cells,
         "rsrp_dbm": rsrp_dbm.fillna(levels["rsrp_index"] + RSRP_INDEX_ZERO_DBM),
         "older": columns.ids("technology").str.fullmatch(OLDER_NETWORKS),
     }
-    return pd.DataFrame(signal)
+    return pd.DataFrame(signal, copy=False)
 
 
 def read_cells(path: Path, options: InputOptions) -> pd.DataFrame:
