@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from ranflow.pipeline import cores
 from tests.poi.small import QUICK, day, drop
 from tests.workspaces import Workspace
 
@@ -56,6 +57,13 @@ def six_days(tmp_path_factory):
 def trained(six_days, tmp_path):
     """Trained on 2 to 6 March, and run on the 7th."""
     return Workspace(shutil.copytree(six_days.root, tmp_path / "copy"))
+
+
+@pytest.fixture
+def eager_helpers(monkeypatch):
+    """A helper process joins in any jobs, however quick, on any machine."""
+    for name, value in {"START_S": 0, "LEAST_S": 0, "_room": lambda *_: 1}.items():
+        monkeypatch.setattr(cores, name, value)
 
 
 @pytest.fixture(scope="module")

@@ -18,8 +18,8 @@ def kill_a_worker_at_work(address, killed, finished):
 
 
 @pytest.mark.slow
-def test_every_track_gives_the_same_bytes_on_a_cluster_that_loses_a_worker(
-    workspace, cluster, tmp_path
+def test_every_track_gives_the_same_bytes_with_helpers_and_on_a_cluster_that_loses_a_worker(
+    workspace, cluster, tmp_path, request
 ):
     workspace.set(SMALL_CITY)
     workspace.run("ranflow", "demo", "--scale", "0.25", "--weeks", "6")
@@ -36,3 +36,7 @@ def test_every_track_gives_the_same_bytes_on_a_cluster_that_loses_a_worker(
     workspace.repro()
     assert killed
     assert spread.outputs() == workspace.outputs()
+    request.getfixturevalue("eager_helpers")
+    helped = workspace.twin(tmp_path / "helped")
+    helped.repro()
+    assert helped.outputs() == workspace.outputs()

@@ -17,8 +17,9 @@ from typing import TypeVar
 T = TypeVar("T")
 # The most that a process spends on its imports, and what is worth sending to one that has.
 START_S, LEAST_S = 3.0, 0.2
-# For all the processes together.
-MEMORY_BYTES = 8e9
+# For all the processes together, and the least that each is allowed: later jobs may be larger.
+MEMORY_BYTES, LEAST_BYTES = 8e9, 1e9
+CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 # Also how long helpers outlive a stage that is killed.
 IDLE_S = 10
 
@@ -48,9 +49,18 @@ def _room(busy_cores: float, jobs: int) -> int:
     """For how many helpers, if each is as busy and as large as this process has been."""
     from joblib import cpu_count  # which heeds a container's quota, and LOKY_MAX_CPU_COUNT
 
-    peak_bytes = 1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    processes = min(cpu_count() // max(int(busy_cores + 0.25), 1), MEMORY_BYTES // peak_bytes, jobs)
+    peak_bytes = max(1024 * resource.getrusage(resource.RUSAGE_SELF).ru_maxrss, LEAST_BYTES)
+    processes = min(
+        cpu_count() // max(int(busy_cores + 0.25), 1), _memory_bytes() // peak_bytes, jobs
+    )
     return max(int(processes) - 1, 0)
+
+
+def _memory_bytes() -> float:
+    from psutil import virtual_memory
+
+    limit = CONTAINER_LIMIT.read_text() if CONTAINER_LIMIT.exists() else "max"
+    return min(MEMORY_BYTES, virtual_memory().available, float(limit.replace("max", "inf")))
 
 
 @contextmanager
