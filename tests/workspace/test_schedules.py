@@ -10,6 +10,7 @@ import threading
 import time
 from contextlib import contextmanager, suppress
 from datetime import date
+from functools import partial
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import httpx
@@ -59,7 +60,10 @@ class Server:
         self.command = ["prefect", "server", "start", "--host", "127.0.0.1", "--port", self.port]
 
     def post(self, path, **body):
-        return httpx.post(f"{self.url}/{path}", json=body, timeout=60).raise_for_status().json()
+        """Prefect answers 503 while its database is busy, for a client to try again."""
+        send = partial(httpx.post, f"{self.url}/{path}", json=body, timeout=60)
+        answer = until(lambda: (one := send()).status_code != 503 and one)
+        return answer.raise_for_status().json()
 
     def deployments(self):
         found = {one["name"]: one for one in self.post("deployments/filter")}
