@@ -74,3 +74,13 @@ def test_a_containers_memory_limit_counts(monkeypatch, tmp_path):
     assert cores._memory_bytes() == 1000
     limit.write_text("max\n")
     assert 1000 < cores._memory_bytes() <= cores.MEMORY_BYTES
+
+
+def test_a_helper_that_grows_is_replaced_without_a_word(eager_helpers, recwarn):
+    def grow():
+        time.kept = b"x" * 400_000_000
+        time.sleep(1.1)  # loky looks once a second
+
+    *_, later, _, earlier = on_cores([*jobs_around(os.getpid), grow, os.getpid])
+    assert len({later, earlier, os.getpid()}) == 3
+    assert not recwarn.list

@@ -7,6 +7,7 @@ no helper, and the first job to fail is the one that would have failed without t
 import gc
 import resource
 import time
+import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor
 from contextlib import ExitStack, chdir, contextmanager, suppress
@@ -67,6 +68,8 @@ def _memory_bytes() -> float:
 def _helpers(count: int) -> Iterator[Callable[[Callable[[], T]], Future[T]]]:
     from joblib.externals.loky import get_reusable_executor
 
+    # loky replaces a helper that has grown by 300 MB, as importing torch makes it. No job is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs", UserWarning)
     processes = get_reusable_executor(
         count, timeout=IDLE_S, initializer=gc.set_threshold, initargs=gc.get_threshold()
     )
