@@ -9,6 +9,7 @@ stages:
       - .ranflow/code.json: {cache: false}
       - reports/assets
 
+  # Every track depends on it, since a run of any one stage records all of data/raw for `dvc push`.
   privacy:
     desc: Keep raw files that hold subscriber identifiers from being pushed.
     cmd: ranflow stage privacy
@@ -21,7 +22,7 @@ stages:
   poi-validate:
     desc: Check new files with Great Expectations, and sum each period by cell.
     cmd: ranflow stage poi-validate
-    deps: [data/raw/kpi, data/raw/mdt, data/raw/places, data/raw/cells]
+    deps: [data/raw/kpi, data/raw/mdt, data/raw/places, data/raw/cells, reports/privacy.json]
     params: [input, poi.period, poi.kpis, poi.validation, .ranflow/code.json: [poi-validate]]
     outs:
       - data/validated/poi/index.json: {persist: true}
@@ -98,7 +99,7 @@ stages:
   channel-validate:
     desc: Each snapshot's statistics, checked with Great Expectations.
     cmd: ranflow stage channel-validate
-    deps: [data/raw/channel]
+    deps: [data/raw/channel, reports/privacy.json]
     params:
       [input, channel.files, channel.noise, channel.validation,
        .ranflow/code.json: [channel-validate]]
@@ -186,7 +187,7 @@ stages:
   rsrp-validate:
     desc: Check new measurements with Great Expectations, and join them to the cell table.
     cmd: ranflow stage rsrp-validate
-    deps: [data/raw/mdt, data/raw/cells]
+    deps: [data/raw/mdt, data/raw/cells, reports/privacy.json]
     params:
       [input, rsrp.period, rsrp.validation, rsrp.max_rows.period, .ranflow/code.json: [rsrp-validate]]
     outs:
@@ -283,7 +284,9 @@ stages:
   coverage-validate:
     desc: Check the maps, antennas, tables and new samples, and draw a sample of each week.
     cmd: ranflow stage coverage-validate
-    deps: [data/raw/maps, data/raw/cells, data/raw/antennas, data/raw/candidates, data/raw/mdt]
+    deps:
+      [data/raw/maps, data/raw/cells, data/raw/antennas, data/raw/candidates, data/raw/mdt,
+       reports/privacy.json]
     params:
       [seed, input, calendar, coverage.maps, coverage.antennas, coverage.training_window,
        coverage.validation, .ranflow/code.json: [coverage-validate]]

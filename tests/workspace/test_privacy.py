@@ -7,6 +7,7 @@ from dvc.repo import Repo
 from ranflow.pipeline.scrub import identifiers_in, write_scrubbed
 from ranflow.readers.options import InputOptions
 from ranflow.readers.privacy import is_private
+from ranflow.workspace.tracks import TRACKS
 from tests.poi.small import QUICK, day, drop
 
 # The test network's country and network code.
@@ -99,3 +100,23 @@ def test_a_packed_identifier_far_into_a_parquet_file_is_found(tmp_path):
 def test_a_parquet_file_of_any_types_is_judged(tmp_path, columns, found):
     pd.DataFrame(columns).to_parquet(tmp_path / "a.parquet")
     assert identifiers_in(tmp_path / "a.parquet", InputOptions()) == found
+
+
+@pytest.mark.parametrize("track", TRACKS)
+def test_a_run_of_one_track_sets_the_hold_too(workspace, tmp_path, track):
+    (workspace / "data/raw/a.csv").write_bytes(b"IMSI,a\n%s,1\n" % MADE_UP)
+    workspace.repro(f"{track}-validate")
+    assert holders(pushed(workspace, tmp_path / "remote")) == []
+
+
+def test_files_that_no_stage_reads_are_checked_unless_dvc_ignores_them(workspace):
+    table = b"IMSI,a\n%s,1\n" % MADE_UP
+    held = {".a.csv": table, ".old/b.csv": table, "c.csv.bak": table, "d.7z": b"7z\0\0"}
+    free = {"notes.md": b"No IMSI here.", "~$e.xlsx": b"\0\0", "f.png": b"\0\0", ".keep": b""}
+    (workspace / "data/raw/mdt/.old").mkdir()
+    for name, data in (held | free).items():
+        (workspace / "data/raw/mdt" / name).write_bytes(data)
+    workspace.repro("privacy")
+    assert set(workspace.json("reports/privacy.json")["files"]) == {
+        f"data/raw/mdt/{name}" for name in held
+    }

@@ -1,6 +1,7 @@
 """Finds subscriber identifiers in a file, and copies its tables without them."""
 
 import re
+from glob import escape
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
@@ -12,19 +13,23 @@ from ranflow.errors import InputError
 from ranflow.pipeline.files import replacing
 from ranflow.pipeline.frames import csv_bytes
 from ranflow.readers.inspect import any_tables
-from ranflow.readers.layers import TEXT_SUFFIXES, is_layer_file
+from ranflow.readers.layers import SIDECAR_SUFFIXES, TEXT_SUFFIXES, is_layer_file
+from ranflow.readers.measurements import RASTER_SUFFIXES
 from ranflow.readers.options import InputOptions
-from ranflow.readers.privacy import beside_their_names, mentions
+from ranflow.readers.privacy import beside_their_names, mentions, named_in
 from ranflow.readers.sources import reading, sources
 from ranflow.readers.tables import PARQUET_SUFFIXES, TABLE_SUFFIXES, WORKBOOK_SUFFIXES, read_tables
+from ranflow.readers.variables import ARRAY_SUFFIXES
 
 OPENING_CHARACTERS = 2**18
+IMPERSONAL_SUFFIXES = {*RASTER_SUFFIXES, *ARRAY_SUFFIXES, ".ovr", ".png", ".jpg", ".jpeg"}
+LONG_ID = r"(?i)[\da-f]{10}"
 
 
 def identifiers_in(path: Path, options: InputOptions) -> list[str]:
     """The headers that hold any. Text is read through only if its opening names one."""
     if path.suffix.lower() not in TABLE_SUFFIXES and not is_layer_file(path):
-        return []
+        return _in_other_file(path, options)
     found: set[str] = set()
     suspect = is_layer_file(path) and path.suffix.lower() not in TEXT_SUFFIXES
     with reading(path, pa.ArrowException):
@@ -41,6 +46,24 @@ def identifiers_in(path: Path, options: InputOptions) -> list[str]:
     if suspect:
         found.update(header for table in any_tables(path, options) for header in table.private)
     return sorted(found)
+
+
+def _in_other_file(path: Path, options: InputOptions) -> list[str]:
+    """Of a note, a backup or the like, only text can be checked."""
+    suffix = path.suffix.lower()
+    if suffix in IMPERSONAL_SUFFIXES or (
+        suffix in SIDECAR_SUFFIXES
+        and any(map(is_layer_file, path.parent.glob(f"{escape(path.stem)}.*")))
+    ):
+        return []
+    with reading(path):
+        for source in sources(path):
+            if b"\0\0" in source.file.peek():
+                raise InputError(path, "ranflow does not read this kind of file", "")
+            opening = source.text().read(OPENING_CHARACTERS)
+            if re.search(LONG_ID, opening):
+                return named_in(opening, options.private_columns)
+    return []
 
 
 def _parquet_mentions(path: Path, declared: list[str]) -> bool:

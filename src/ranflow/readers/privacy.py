@@ -26,7 +26,12 @@ def is_private(header: str, declared: Iterable[str]) -> bool:
 
 def mentions(text: str, declared: list[str]) -> bool:
     """Whether a header of identifiers could be in this text."""
-    return bool(declared) or bool(re.search(f"{_KINDS}|{_NUMBERS}", text.lower()))
+    return bool(declared or named_in(text, []))
+
+
+def named_in(text: str, declared: list[str]) -> list[str]:
+    names = [_KINDS, _NUMBERS, *(re.escape(one.lower()) for one in declared)]
+    return sorted(set(re.findall("|".join(names), text.lower())))
 
 
 def beside_their_names(text: str) -> list[str]:

@@ -6,16 +6,18 @@ DVC pushes a tracked folder whole or not at all, so one such file holds back all
 from functools import partial
 from pathlib import Path
 
+from pathspec import GitIgnoreSpec
 from ruamel.yaml import YAML
 
 from ranflow.errors import InputError
 from ranflow.pipeline.cache import Members
 from ranflow.pipeline.files import json_bytes, read_json, replacing, write_json
-from ranflow.pipeline.raw import RAW, RAW_TRACKER, files_in
+from ranflow.pipeline.raw import RAW, RAW_TRACKER
 from ranflow.pipeline.stage import Stage
 from ranflow.readers.options import InputOptions
 
 RECORD = Path("reports/privacy.json")
+IGNORED = Path(".dvcignore")
 MOST_NAMED = 10
 
 
@@ -25,7 +27,7 @@ def run(stage: Stage) -> None:
         path.as_posix(): stage.cache.entry(
             (path.name, contents, options.private_columns), partial(_scan, path, options)
         )
-        for path, contents in stage.cache.file_digests(files_in(RAW)).items()
+        for path, contents in stage.cache.file_digests(_tracked()).items()
     }
     found = {name: what for name, entry in entries.items() if (what := entry.json("found"))}
     hold = bool(found) and not stage.shared.privacy.push_identifiers
@@ -37,9 +39,16 @@ def run(stage: Stage) -> None:
         stage.say(f"{name} {what}")
     if hold:
         stage.say(
-            f"`dvc push` leaves out {RAW} until the {len(found)} files in {RECORD} are mended or "
-            "replaced by copies from `ranflow scrub`, or privacy.push_identifiers is true"
+            f"`dvc push` leaves out {RAW} until the {len(found)} files in {RECORD} are mended, "
+            f"replaced by copies from `ranflow scrub` or listed in {IGNORED}, or "
+            "privacy.push_identifiers is true. Until then a clone gets no raw file"
         )
+
+
+def _tracked() -> list[Path]:
+    """Hidden files and notes too: no stage reads them, but DVC pushes them."""
+    ignored = GitIgnoreSpec.from_lines(IGNORED.read_text().splitlines() if IGNORED.exists() else [])
+    return sorted(one for one in RAW.rglob("*") if one.is_file() and not ignored.match_file(one))
 
 
 def _scan(path: Path, options: InputOptions) -> Members:
