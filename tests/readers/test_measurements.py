@@ -1,5 +1,6 @@
 import pytest
 
+from ranflow.errors import InputError
 from ranflow.readers.measurements import link_tables, read_antennas, read_links
 from ranflow.readers.options import InputOptions
 
@@ -37,3 +38,46 @@ def test_a_cell_tables_position_and_ground_are_the_sites(tmp_path):
     ).iloc[0]
     expected = {"id": "6", "site_latitude": 41.5, "site_ground_m": 8, "electrical_tilt_deg": 4}
     assert row[list(expected)].to_dict() == expected
+
+
+@pytest.mark.parametrize(
+    ("header", "written", "name", "value"),
+    [
+        ("Height (ft)", 100, "height_m", 30.48),
+        ("height_ft", 100, "height_m", 30.48),
+        ("AGL [Feet]", 100, "height_m", 30.48),
+        ("Frequency GHz", 2.6, "frequency_mhz", 2600),
+        ("RS Power (0.1 dBm)", 152, "power_dbm", 15.2),
+        ("Azimuth (rad)", 3.14159265, "azimuth_deg", 180),
+    ],
+)
+def test_a_headers_unit_is_converted_even_if_the_user_names_it(
+    tmp_path, header, written, name, value
+):
+    text = f"cell,x,y,{header}\na,1,2,{written}\n"
+    assert read_antennas(tables(tmp_path, text, columns={"height_m": "AGL [Feet]"}))[name][
+        0
+    ] == pytest.approx(value)
+
+
+def test_a_power_in_watts_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"'P \(W\)' is in W\. Give it in dBm"):
+        read_antennas(
+            tables(tmp_path, "cell,x,y,P (W)\na,1,2,20\n", columns={"power_dbm": "P (W)"})
+        )
+
+
+def test_a_drive_tests_height_and_heading_are_not_the_antennas(tmp_path):
+    def described(more="", **options):
+        text = f"cell,x,y,rsrp,Height (m),Azimuth,{more}\na,1,2,-90,1.5,10,5\n"
+        return {"height_m", "azimuth_deg"} & set(read_links(tables(tmp_path, text, **options)))
+
+    assert described("speed") == set()
+    assert described("site x") == {"height_m", "azimuth_deg"}
+    assert described("speed", columns={"azimuth_deg": "Azimuth"}) == {"azimuth_deg"}
+
+
+def test_the_whole_tilt_stands_for_its_parts(tmp_path):
+    text = "cell,x,y,total tilt,e tilt,m tilt\na,1,2,9,,\nb,1,2,9,4,2\nc,1,2,,4,2\nd,1,2,,,\n"
+    tilts = read_antennas(tables(tmp_path, text)).filter(like="tilt").fillna(-1)
+    assert tilts.to_numpy().tolist() == [[0, 9], [4, 5], [4, 2], [-1, -1]]

@@ -198,3 +198,16 @@ def test_a_small_files_whole_numbers_are_typed_and_all_else_stays_as_spelt(tmp_p
         ["1", "7", 5, "007", "", "0x10"],
         ["2", "8", -6, "8", "3", "9"],
     ]
+
+
+def test_a_declared_convention_serves_only_files_that_do_not_show_their_own(tmp_path):
+    options = InputOptions(date_order="day_first", decimal=",", percent="0-100")
+
+    def first(text):
+        (tmp_path / "a.csv").write_text("time;cell;a;drop %;ok %\n" + text)
+        return read_counters(tmp_path / "a.csv", ["a", "drop %"], options).iloc[0]
+
+    shown = first("03/02/2026;c;1.234;0.9;0.99\n03/13/2026;c;0.5;0.9;0.99\n")
+    assert (shown["time"].month, shown["a"], shown["drop %"]) == (3, 1.234, 0.9)
+    unsure = first("03/02/2026;c;1.234;1;\n")
+    assert (unsure["time"].month, unsure["a"], unsure["drop %"]) == (2, 1234, 0.01)

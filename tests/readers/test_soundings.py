@@ -8,7 +8,8 @@ from ranflow.errors import InputError
 from ranflow.readers import variables
 from ranflow.readers.inspect import inspect_file
 from ranflow.readers.options import InputOptions
-from ranflow.readers.soundings import read_series
+from ranflow.readers.sounding_layout import Layout
+from ranflow.readers.soundings import read_series, read_sounding
 from tests.channel.small import table_of, two_taps
 
 CIR, DELAY_NS = two_taps(), np.arange(64) * 2.0
@@ -196,3 +197,18 @@ def test_inspect_knows_soundings(tmp_path):
     assert unsaid.table["shape"][0] == "(5, 64)"
     assert "--bin-ns" in unsaid.problems[0]
     assert (table.kind, table.recognised["delay_s"]) == ("soundings", ["Delay (ns)"])
+
+
+def test_paths_are_not_merged_across_a_column_that_may_part_them(tmp_path):
+    def rows(**columns):
+        paths = {"delay_ns": [0, 40, 0, 50, 0, 60, 0, 70], "power_db": -80}
+        pd.DataFrame(paths | columns).to_csv(tmp_path / "paths.csv", index=False)
+        return len(read_sounding(tmp_path / "paths.csv", Layout(), InputOptions()).snapshots)
+
+    pairs, halves = np.arange(8) // 2, np.arange(8) // 4
+    with pytest.raises(InputError, match="'position' is unknown, and divides the paths into 4"):
+        rows(position=pairs)
+    with pytest.raises(InputError, match="'Rx ID' is unknown"):
+        rows(snapshot=halves, **{"Rx ID": pairs % 2})
+    assert rows(cluster=pairs, number=np.arange(8)) == 1
+    assert rows(snapshot=halves, material=pairs % 2) == 2

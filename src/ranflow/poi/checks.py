@@ -23,6 +23,7 @@ from ranflow.pipeline.validation import Ruled, reasons
 from ranflow.poi.formulas import TRAFFIC, Formula, columns_needed
 from ranflow.poi.params import ROW_FIELDS, Validation
 from ranflow.readers.catalogue import catalogue
+from ranflow.readers.headers import is_share
 from ranflow.readers.measurements import is_untimed
 from ranflow.readers.options import InputOptions
 from ranflow.readers.records import stream_counters, stream_samples
@@ -38,11 +39,15 @@ def ruled_counters(
     users = [name for rule in settings.expectations for name in columns_of(rule)]
     names = [name for name in {*columns_needed(formulas), *users} if name not in ROW_FIELDS]
     for rows in stream_counters(path, sorted(names), options):
-        yield _with_counter_rules(path, rows, formulas, settings)
+        yield _with_counter_rules(path, rows, formulas, settings, options)
 
 
 def _with_counter_rules(
-    path: Path, rows: pd.DataFrame, formulas: Mapping[str, Formula], settings: Validation
+    path: Path,
+    rows: pd.DataFrame,
+    formulas: Mapping[str, Formula],
+    settings: Validation,
+    options: InputOptions,
 ) -> Ruled:
     counts = {TRAFFIC}.union(*(formula.of_kind("sum") for formula in formulas.values()))
 
@@ -53,7 +58,7 @@ def _with_counter_rules(
             if name in counts
             else between(name, -LARGEST, LARGEST, f"{name} is not a number")
         )
-        if name.endswith("_ratio") and name in catalogue().ratios:
+        if is_share(name, str(options.columns.get(name, name))):
             rules.append(between(name, 0, LARGEST_RATIO, f"{name} is not a share"))
     limits = {"doubt": rows.pop("suspect").astype(int)}
     for part, whole in catalogue().parts.items():

@@ -35,9 +35,11 @@ class Catalogue:
     ratios: dict[str, list[Any]]
     derived: dict[str, list[str]]
     units: dict[str, dict[str, float | None]]
+    other_units: dict[str, list[str]]
     packed_keys: dict[str, list[str]]
     parts: dict[str, str]
     gauges: list[str]
+    better: dict[str, list[str]]
 
     @property
     def measures(self) -> list[str]:
@@ -46,8 +48,18 @@ class Catalogue:
 
     def units_of(self, name: str) -> dict[str, float | None]:
         """Each unit's size in the column's own."""
-        known = name in self.counters or name in self.ratios
+        known = name in self.fields or name in self.counters or name in self.ratios
         return next((one for end, one in self.units.items() if known and name.endswith(end)), {})
+
+    def other_units_of(self, name: str) -> list[str]:
+        others = self.other_units.items() if self.units_of(name) else []
+        return [unit for end, units in others if name.endswith(end) for unit in units]
+
+    def better_of(self, header: str) -> str | None:
+        """`low` or `high`, if the header's words say which is the better."""
+        key = header_key(header)
+        saying = (one for one, words in self.better.items() if re.search("|".join(words), key))
+        return next(saying, None)
 
     def label_keys(self, declared: Mapping[str, str | list[str]]) -> set[str]:
         found = (one for name in self.labels for one in spellings(name, declared))
@@ -81,6 +93,8 @@ def header_key(header: str) -> str:
 
 @cache
 def split_unit(header: str) -> tuple[str, str]:
-    """A header's name, and what stands in brackets at its end."""
-    parts = re.fullmatch(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]", unicodedata.normalize("NFKC", header))
+    """A header's name, and what may be its unit: the brackets at its end, or its last word."""
+    plain = unicodedata.normalize("NFKC", header)
+    parts = re.fullmatch(r"(.+?)\s*[(\[]([^()\[\]]+)[)\]]", plain)
+    parts = parts or re.fullmatch(r"(.+)[\s_]([^\s_]+)", plain)
     return (parts[1], parts[2].strip()) if parts else (header, "")

@@ -1,6 +1,6 @@
 # ranflow's name for each column, and the ways that files spell it. The first spelling that a file
 # has wins. Letter case, spaces, dots, dashes and underscores do not matter, nor does a known unit
-# in brackets. `input.columns` in params.yaml adds to this.
+# at the end. `input.columns` in params.yaml adds to this.
 #
 # A spelling is a header, or several that are added up: braces and inner lists name several. In full
 # it is {add, also, subtract, unit}, where `also` is added if the file has it. `name[3]` is one item
@@ -35,20 +35,20 @@ fields:
   latitude: [lat, 纬度, MR.Latitude]
   easting: [x, x_m]
   northing: [y, y_m]
-  rsrp_dbm: [rsrp, rsrp (dbm), dbm 1]
+  rsrp_dbm: [rsrp, dbm 1]
   rsrp_index: [MR.LteScRSRP, LteScRSRP]
-  azimuth_deg: [azimuth, azimuth (deg), azimuth (°), 方位角]
+  azimuth_deg: [azimuth, 方位角]
   site_x_m: [cell x, site x]
   site_y_m: [cell y, site y]
   site_longitude: [site lon, cell longitude, cell lon]
   site_latitude: [site lat, cell latitude, cell lat]
   path_loss_db: [path loss, path loss (db), plreal]
-  height_m: [height, height (m), antenna height, antenna height (m), 挂高]
+  height_m: [height, antenna height, 挂高]
   electrical_tilt_deg: [electrical downtilt, electrical tilt, e tilt, tilt ele, 电下倾角, downtilt, tilt]
   mechanical_tilt_deg: [mechanical downtilt, mechanical tilt, m tilt, tilt mec, 机械下倾角]
   tilt_deg: [total tilt, total downtilt, 总下倾角]
-  frequency_mhz: [frequency, frequency (mhz), frequency band, freq, "freq*"]
-  power_dbm: [rs power, rs power (dbm), reference signal power]
+  frequency_mhz: [frequency, frequency band, freq, "freq*"]
+  power_dbm: [rs power, reference signal power]
   ground_m: [altitude, elevation, elev]
   building_m: [building height]
   clutter: [clutter index]
@@ -181,11 +181,20 @@ derived:
 # ranflow's unit for a column, by the end of its name, and each unit that a header may give in it.
 units:
   _bits: &bits {bit: 1, bits: 1, 比特: 1, kbit: 1e3, 千比特: 1e3, Mbit: 1e6, 兆比特: 1e6, Gbit: 1e9, byte: 8,
-                字节: 8, kB: 8e3, KB: 8e3, kbyte: 8e3, MB: 8e6, Mbyte: 8e6, GB: 8e9, Gbyte: 8e9}
+                字节: 8, kB: 8e3, KB: 8e3, kbyte: 8e3, MB: 8e6, Mbyte: 8e6, GB: 8e9, Gbyte: 8e9,
+                TB: 8e12}
   traffic: *bits
   _ms: {ms: 1, 毫秒: 1, s: 1000, 秒: 1000}
   _kbps: {kbps: 1, kbit/s: 1, Mbps: 1000, Mbit/s: 1000}
   _ratio: {"%": null, percent: 0.01, permille: 0.001}  # under "%" stand both 0.99 and 99
+  _m: {m: 1, metres: 1, meters: 1, 米: 1, cm: 0.01, km: 1000, ft: 0.3048, feet: 0.3048}
+  _deg: {deg: 1, degrees: 1, °: 1, 度: 1, 0.1deg: 0.1, 0.1°: 0.1, 0.1度: 0.1, rad: 57.29577951308232}
+  _mhz: {MHz: 1, Hz: 1e-6, kHz: 1e-3, GHz: 1000}
+  _dbm: {dBm: 1, 0.1dBm: 0.1, 0.1毫瓦分贝: 0.1}
+
+# Units that no factor turns into the column's own. A header that gives one is refused.
+other_units:
+  _dbm: [W, mW, kW, watts, dBW]
 
 # The keys inside a packed key or a distinguished name.
 packed_keys:
@@ -211,3 +220,8 @@ parts:
 
 # Means over a row's time rather than counts of events. A cell that serves nobody still has them.
 gauges: [dl_prb_used, dl_prb_avail, ul_prb_used, ul_prb_avail]
+
+# Words in a ratio's header that say which way is better. The first list to match decides.
+better:
+  low: [drop, fail, error, bler, loss, block, congest, util, usage, 掉, 失败, 误块, 丢包, 拥塞, 利用率]
+  high: [succ, avail, cover, 成功, 接通, 覆盖]

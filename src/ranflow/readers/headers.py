@@ -61,7 +61,7 @@ class Headers:
             return exact
         if item := _ITEM.fullmatch(written):
             return self._exact.get(header_key(item[1]), [])
-        units = catalogue().units_of(name)
+        units = [*catalogue().units_of(name), *catalogue().other_units_of(name)]
         found = self._before_unit.get(header_key(written), [])
         return [header for header in found if _unit(header, units)]
 
@@ -80,17 +80,26 @@ class Headers:
                 "Rename or delete one.",
             )
         units = catalogue().units_of(name)
+        if other := _unit(header, catalogue().other_units_of(name)):
+            raise InputError(
+                self._table.where(),
+                f"the column '{header}' is in {other}",
+                f"Give it in {next(iter(units))}.",
+            )
         stated = _unit(header, units)
         unit = spelling.unit if stated in {"", "%"} else stated
-        is_share = "%" in units or (not units and "%" in header)
-        size = units.get(unit, None if is_share else 1.0)
+        size = units.get(unit, None if is_share(name, header) else 1.0)
         listed = None if header_key(written) in self._exact else _ITEM.fullmatch(written)
         return Term(header, size and sign * size, int(listed[2]) if listed else None, needed)
 
 
+def is_share(name: str, header: str) -> bool:
+    """Whether the column is read as a fraction."""
+    return "%" in (catalogue().units_of(name) or header)
+
+
 def _unit(header: str, units: Iterable[str]) -> str:
     """Letter case counts only where it tells bytes from bits."""
-    unit = split_unit(header)[1]
-    return next(
-        (one for one in units if unit == one or (len(one) > 2 and unit.lower() == one.lower())), ""
-    )
+    unit = split_unit(header)[1].replace(" ", "")
+    alike = (one for one in units if unit.lower() == one.lower())
+    return next((one for one in alike if unit == one or not one.endswith("B")), "")

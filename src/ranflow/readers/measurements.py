@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ranflow.readers.catalogue import header_key, split_unit
 from ranflow.readers.columns import Columns, tables_with
 from ranflow.readers.coordinates import IN_DEGREES, declared_crs, to_wgs84
 from ranflow.readers.options import InputOptions
@@ -18,11 +19,11 @@ NEEDS = (
 )
 DEGREES, METRES = ["longitude", "latitude"], ["x_m", "y_m"]
 PIXEL = ["ground_m", "building_m", "clutter"]
-ANTENNA = [
-    *("height_m", "azimuth_deg", "electrical_tilt_deg", "mechanical_tilt_deg"),
-    *("frequency_mhz", "power_dbm"),
-]
+TILTS = ["electrical_tilt_deg", "mechanical_tilt_deg"]
+ANTENNA = ["height_m", "azimuth_deg", *TILTS, "frequency_mhz", "power_dbm"]
 MEASURED = ["rsrp_dbm", "path_loss_db"]
+# What a drive test calls the receiver's own height and heading, and a cell table the antenna's.
+OF_EITHER_END = {"height_m": {"height"}, "azimuth_deg": {"azimuth", "方位角"}}
 RASTER_SUFFIXES = {".tif", ".tiff"}
 
 
@@ -56,7 +57,7 @@ def stream_links(tables: Iterable[Columns], *, times: bool = False) -> Iterator[
     """
 
     def rows(columns: Columns) -> pd.DataFrame:
-        signal, frame = heard(columns), _numbers(columns)
+        signal, frame = heard(columns), _numbers(columns).drop(columns=_of_receiver(columns))
         if columns.has("rsrp_dbm") or columns.has("rsrp_index"):
             frame["rsrp_dbm"] = _single(signal["rsrp_dbm"].mask(signal["older"]))
         timed = {"time": columns.times()} if times and columns.has("time") else {}
@@ -79,6 +80,20 @@ def read_antennas(tables: Iterable[Columns]) -> pd.DataFrame:
     return stacked(tables, rows)
 
 
+def _of_receiver(columns: Columns) -> list[str]:
+    """Unless the table gives the site's position too, or the user has named the column."""
+    if columns.has("site_x_m") or columns.has("site_longitude"):
+        return []
+    return [
+        name
+        for name, words in OF_EITHER_END.items()
+        for header in columns.headers(name)
+        if header != name
+        and name not in columns.options.columns
+        and words & {header_key(header), header_key(split_unit(header)[0])}
+    ]
+
+
 def _numbers(columns: Columns) -> pd.DataFrame:
     """Positions are in WGS-84, unless they are metres in a system that nobody has declared."""
     crs = declared_crs(columns.table.path, columns.options)
@@ -91,6 +106,10 @@ def _numbers(columns: Columns) -> pd.DataFrame:
         x, y = frame[stated].to_numpy().T
         frame[at_site(DEGREES)] = np.column_stack(to_wgs84(x, y, crs))
     others = columns.numbers([*ANTENNA, *PIXEL, *at_site(PIXEL), "path_loss_db"])
+    if columns.has("tilt_deg"):  # the whole, so what is not electrical counts as mechanical
+        whole, parts = columns.numbers(["tilt_deg"])["tilt_deg"], others.reindex(columns=TILTS)
+        electrical = parts[TILTS[0]].fillna(0 * whole)
+        others[TILTS] = np.column_stack([electrical, (whole - electrical).fillna(parts[TILTS[1]])])
     return pd.concat([frame, _single(others)], axis=1)
 
 

@@ -42,7 +42,7 @@ def number_arrays(table: Table, headers: Iterable[str], options: InputOptions) -
     if spelt := {header: one for header, one in given.items() if header not in columns}:
         # As one column, since each call costs more than a small file's values do.
         values = pd.concat(spelt.values(), ignore_index=True).astype("str")
-        decimal = options.decimal or _decimal_mark(table, values, list(spelt))
+        decimal = _decimal_mark(table, values, list(spelt), options.decimal)
         columns |= zip(
             spelt, _parsed(values, decimal).reshape(len(spelt), len(table.frame)), strict=True
         )
@@ -87,7 +87,7 @@ def _shown_mark(table: Table) -> str | None:
     return None
 
 
-def _decimal_mark(table: Table, values: pd.Series, headers: list[str]) -> str:
+def _decimal_mark(table: Table, values: pd.Series, headers: list[str], declared: str | None) -> str:
     """`values` holds those columns, end to end."""
     marked = values[values.str.contains("[.,]")]
     if marked.empty:
@@ -97,8 +97,9 @@ def _decimal_mark(table: Table, values: pd.Series, headers: list[str]) -> str:
     unsure = marked[_bare(marked).str.fullmatch(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")]
     if unsure.empty:
         return "."
+    mark = table.settle("decimal", _shown_mark) or declared
     # In a comma-separated file or a workbook, nothing hints at a decimal comma.
-    if (mark := table.settle("decimal", _shown_mark)) or table.separator in {",", ""}:
+    if mark or table.separator in {",", ""}:
         return mark or "."
     column, row = divmod(unsure.index[0], len(table.frame))
     raise InputError(

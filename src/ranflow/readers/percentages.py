@@ -1,7 +1,5 @@
 """Whether a file's shares run from 0 to 1 or from 0 to 100."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 
@@ -18,8 +16,7 @@ def as_fractions(table: Table, header: str, values: Floats, options: InputOption
     """A column of shares. A small one, such as a drop rate, goes the way of the file's others."""
     if _has_signs(table, header) or not values[np.isfinite(values)].any():
         return values
-    scale: str | None = options.percent
-    scale = scale or table.settle("percent", lambda one: _scale(_shares(one, options)))
+    scale = table.settle("percent", lambda one: _scale(_shares(one, options))) or options.percent
     if not scale:
         raise InputError(
             table.where(),
@@ -41,16 +38,18 @@ def share_headers(table: Table, options: InputOptions) -> set[str]:
     return {*marked, *(term.header for term in terms if term.factor is None)}
 
 
-def _shares(table: Table, options: InputOptions) -> list[pd.Series]:
+def _shares(table: Table, options: InputOptions) -> pd.DataFrame:
     plain = [
         header for header in sorted(share_headers(table, options)) if not _has_signs(table, header)
     ]
-    return [values for _, values in read_numbers(table, plain, options).items()]
+    return read_numbers(table, plain, options)
 
 
-def _scale(columns: Iterable[pd.Series]) -> str | None:
+def _scale(shares: pd.DataFrame) -> str | None:
     """Typical values above 2 are percent. A success rate that is a fraction stays close to 1."""
-    spans = [one[one != UNREADABLE].quantile([0.5, 0.95]).tolist() for one in columns]
-    if any(middle > 2 for middle, _ in spans):
+    spans = {name: one[one != UNREADABLE].quantile([0.5, 0.95]) for name, one in shares.items()}
+    if any(middle > 2 for middle, _ in spans.values()):
         return "0-100"
-    return "0-1" if any(middle > 0.8 and high <= 1.02 for middle, high in spans) else None
+    # A drop rate in percent may be close to 1 as well.
+    telling = (span for name, span in spans.items() if catalogue().better_of(name) != "low")
+    return "0-1" if any(middle > 0.8 and high <= 1.02 for middle, high in telling) else None

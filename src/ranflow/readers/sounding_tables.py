@@ -1,5 +1,6 @@
 """Soundings in tables: a row for each path, for each bin or subcarrier, or for each snapshot."""
 
+import re
 from collections.abc import Iterable
 
 import numpy as np
@@ -19,6 +20,9 @@ from ranflow.readers.sounding_types import PathLists, Series, Sounding
 MOST_PADDED_VALUES = 50_000_000
 # Rows that share this many evenly spaced delays are samples of a profile, noise and all.
 LEAST_SAMPLED_BINS = 24
+# Headers of what the paths of one snapshot may be sorted by, and of what tells links apart.
+OF_A_PATH = "path|ray|cluster|order|depth|bounce|reflect|interact|type|los|fading|phase|doppler"
+OF_A_LINK = "(?:[rt]x|receiver|transmitter|link|ue|user|bs|cell|antenna)(?:id|index|idx|no|name)?"
 
 
 def headers_of(columns: Columns) -> dict[str, tuple[str, Convert]]:
@@ -61,6 +65,7 @@ def sounding_in(columns: Columns, layout: Layout) -> Sounding:
             "is negative, so not a linear power",
         )
     if "delay_s" in known and not _is_sampled(known, len(snapshots)):
+        _ask_about_groups(columns, which)
         return _path_lists(columns, about, which, known, np.abs(values) ** 2)
 
     where = columns.table.where()
@@ -132,6 +137,25 @@ def _ask_for_units(columns: Columns, headers: dict[str, tuple[str, Convert]]) ->
         names = " or ".join(f"{about.names[0]}_{unit}" for unit in about.units if unit.isascii())
         fix = f"Rename it {names}, or give that name to it under input.columns in params.yaml."
         raise InputError(columns.table.where(), f"'{header}' does not say its unit", fix)
+
+
+def _ask_about_groups(columns: Columns, which: Ints) -> None:
+    """A column that cuts a snapshot's paths into blocks may tell snapshots or links apart."""
+    used = {header for header, _ in headers_of(columns).values()}
+    for header, values in columns.table.frame.items():
+        key = header_key(header)
+        unclocked = not which.any() and header not in used and not re.search(OF_A_PATH, key)
+        if not (unclocked or re.fullmatch(OF_A_LINK, key)):
+            continue
+        groups = which + (which.max() + 1) * (pd.factorize(values)[0] + 1)
+        blocks = 1 + np.count_nonzero(np.diff(groups))
+        if which.max() + 1 < blocks <= len(which) / 2 and blocks == len(pd.unique(groups)):
+            raise InputError(
+                columns.table.where(),
+                f"'{header}' is unknown, and divides the paths into {blocks:,} groups",
+                "Call it snapshot if it numbers them. If it tells links apart, give each a file. "
+                "If it only describes a path, start its name with 'path'.",
+            )
 
 
 def _clocks(columns: Columns) -> dict[str, Floats]:

@@ -100,10 +100,12 @@ def _day_first(table: Table, column: pd.Series, options: InputOptions) -> bool:
 
     parts = dates(column)
     unsure = column[parts.index[parts[0] != parts[1]]]
-    if options.date_order or unsure.empty:
-        return options.date_order != "month_first"
+    if unsure.empty:
+        return True
     day_first, month_first = table.settle("date order", shown) or (False, False)
     if day_first == month_first:
+        if options.date_order:
+            return options.date_order == "day_first"
         raise InputError(
             table.where(unsure.index[0]),
             f"the date {unsure.iloc[0]} may be day-first or month-first, and the file's other "
