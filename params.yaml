@@ -228,7 +228,7 @@ coverage:
   validation: {max_set_aside_share: 0.05}
   training_window: {start: null, end: null, periods: null}  # of the calibration: the first 12 weeks
   calibration: {use: true}
-  new_site: {sectors: 3, frequency_mhz: 2600, power_dbm: 15.2, tilt_deg: 6}
+  new_site: {sectors: 3, frequency_mhz: null, power_dbm: null, tilt_deg: 6}  # null: the network's
   surrogate:
     preset: default  # or published: AlexNet's whole schedule, for a GPU
     model: polar     # or alexnet

@@ -121,3 +121,15 @@ def test_towns_far_apart_are_mapped_without_the_ground_between(run, tmp_path):
     here, there, between = sampled("rsrp", (500_452, 5_000_648), (800_452, 5_300_648), (6e5, 5.1e6))
     assert here == there
     assert np.isnan(between)
+
+
+def test_a_new_site_joins_the_networks_carrier(run, tmp_path):
+    (tmp_path / "roofs.csv").write_text("site,x_m,y_m,height_m\nnew,500752,5000748,30\n")
+    rows = [row.replace("2600,15", "1800,18") for row in ROWS]
+    printed = run("plan --cells cells.csv --candidates roofs.csv --reach 300", *rows)
+    assert "given 1800 MHz" in printed
+    assert "given 18 dBm" in printed
+    printed = run(
+        "plan --cells cells.csv --candidates roofs.csv --reach 300 --frequency 800", *rows
+    )
+    assert "given 800 MHz" in printed

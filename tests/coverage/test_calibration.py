@@ -6,6 +6,7 @@ import pytest
 
 from ranflow.coverage import samples as sampling
 from ranflow.coverage.calibration import calibrate
+from ranflow.coverage.field_model import notes_on
 from ranflow.coverage.samples import drawn
 from tests.coverage.small import cell, heard, network, town
 
@@ -47,3 +48,10 @@ def test_a_sample_is_of_the_map_counts_copies_once_and_ignores_how_files_are_cut
     assert whole[["row", "column"]].mean().tolist() == pytest.approx([100, 100], abs=8)
     assert whole.equals(drawn([rows[9000:], rows[:12_000], rows[:50]], town(), 0))
     assert not whole.equals(drawn([rows], town(), 1))
+
+
+def test_samples_of_unlisted_cells_are_named(samples):
+    fit = calibrate(network(town(), *CELLS[3:]), samples)
+    [note] = [one for one in notes_on(fit.numbers, fit.record) if "not used" in one]
+    assert note.startswith("25% of the samples")
+    assert note.endswith("c0, c1, c2")

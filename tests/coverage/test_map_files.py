@@ -122,3 +122,11 @@ def test_bilbaos_two_grids_match_the_resampled_copy(public):
     _, found = read(public("coverage/cities/bilbao-original"))
     assert np.nanmax(np.abs(found.terrain_m - wanted.terrain_m)) < 0.5
     assert np.mean((found.buildings_m > 0) == (wanted.buildings_m > 0)) > 0.93
+
+
+def test_a_surface_is_not_taken_for_buildings_on_a_coast(tmp_path):
+    terrain_m = np.tile(np.linspace(-30, 30, 200, dtype=np.float32).clip(0), (200, 1))
+    write_raster(tmp_path / "terrain.tif", terrain_m)
+    write_raster(tmp_path / "buildings.tif", terrain_m + blocks() * (terrain_m > 0))
+    with pytest.raises(InputError, match="give it as the surface"):
+        read(tmp_path)

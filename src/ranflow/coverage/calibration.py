@@ -9,6 +9,7 @@ import pandas as pd
 from ranflow.arrays import Bools, Floats, Ints
 from ranflow.coverage.network import Network, by_mast
 from ranflow.coverage.residuals import NUMBERS, cell_numbers, numbers_of, terms_of
+from ranflow.coverage.tables import some_of
 from ranflow.pipeline.fingerprints import digest
 
 # The least, the most and the step of each number. Steps far under the model's error keep the
@@ -59,13 +60,24 @@ def enough(network: Network, samples: pd.DataFrame) -> tuple[Network, pd.DataFra
     return network.only(chosen), samples[wanted].groupby(number[wanted]).head(most)
 
 
+def unlisted(network: Network, samples: pd.DataFrame) -> dict[str, Any]:
+    """For the record: the share of the samples whose cell is not on the map, and the commonest."""
+    samples = samples.dropna(subset="rsrp_dbm")
+    cells = samples["cell"][cell_numbers(network, samples) < 0]
+    return {
+        "unlisted_share": round(len(cells) / max(len(samples), 1), 2),
+        "unlisted_cells": some_of(cells.value_counts().index.tolist()),
+    }
+
+
 def calibrate(network: Network, samples: pd.DataFrame) -> Calibrated:
     """`samples` are as `samples.drawn` gives them. A fit that tests worse is not kept."""
+    record = unlisted(network, samples)
     network, samples = enough(network, samples)
     clear_dbm, terms = terms_of(network, samples)
     usable = ~np.isnan(clear_dbm)
     samples, start = samples[usable], numbers_of(network.model)
-    record: dict[str, Any] = {"samples": len(samples), "unusable_samples": int(np.sum(~usable))}
+    record |= {"samples": len(samples), "unusable_samples": int(np.sum(~usable))}
     if len(samples) < LEAST_SAMPLES:
         status = f"it needs {LEAST_SAMPLES} samples of listed cells in reach, not {len(samples)}"
         return Calibrated({}, record | {"status": status})

@@ -15,6 +15,8 @@ UNCALIBRATED = (
     "to compare options rather than to read levels"
 )
 FAINT_PATTERN = 0.4
+# Cells just off the map are heard on it.
+FEW_UNLISTED = 0.02
 
 
 def parts_of(model: Propagation) -> dict[str, Arrays]:
@@ -32,12 +34,19 @@ def model_id(model: Propagation) -> str:
 
 def notes_on(numbers: Mapping[str, float], record: Mapping[str, Any]) -> list[str]:
     """Of a calibration. The first says how large the errors are."""
+    unused = []
+    if (share := record.get("unlisted_share", 0)) > FEW_UNLISTED:
+        unused.append(
+            f"{share:.0%} of the samples are not used, since the table does not put their cells on "
+            f"the map: {record['unlisted_cells']}"
+        )
     if not numbers:
-        return [UNCALIBRATED, f"No calibration: {record['status']}"]
+        return [UNCALIBRATED, f"No calibration: {record['status']}", *unused]
     notes = [
         f"Calibrated to {record['samples']:,} samples. On held-out {record['held_out']} its RMSE "
         f"is {record['calibrated']['rmse_db']:.1f} dB, against {record['mean']['rmse_db']:.1f} dB "
-        "for their mean"
+        "for their mean",
+        *unused,
     ]
     if cells := record["contradicted_cells"]:
         notes.append(

@@ -66,7 +66,7 @@ class Inputs:
             return network, []
         if not isinstance(table, pd.DataFrame):
             table = read_candidates(table, self.options)
-        sites, notes = self._siting.candidates(table, self.params.new_site)
+        sites, notes = self._siting.candidates(table, self.params.new_site, network.cells)
         return replace(network, notes=[*network.notes, *notes]), sites
 
     def demand(self, network: Network, samples: pd.DataFrame) -> Demand:

@@ -214,9 +214,11 @@ def _check_heights(source: _Source, window: Window) -> None:
     terrain, above = (
         _placed([one for one, _ in layers], coarse) for layers in (source.terrain, source.above())
     )
-    _, above_m = replace(source, grid=coarse, terrain=terrain, above=lambda: above).layers(
-        coarse.whole
-    )
+    seen = replace(source, grid=coarse, terrain=terrain, above=lambda: above)
+    terrain_m, above_m = seen.layers(coarse.whole)
+    # At sea level a surface and the buildings are the same, so only higher ground tells them apart.
+    if np.mean(raised := terrain_m > 2 * LEAST_BUILDING_M) > 0.1:
+        above_m = above_m[raised]
     known_m = above_m[~np.isnan(above_m)]
     if source.is_surface and np.sum(known_m < -LEAST_BUILDING_M) > len(known_m) / 4:
         cause = "much of this surface lies under the terrain"

@@ -1,5 +1,7 @@
 """The `coverage` section of `params.yaml`. docs/coverage.md says what each key means."""
 
+from collections.abc import Sequence
+from statistics import median_low, mode
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -8,6 +10,7 @@ from ranflow.pipeline.params import Section, Window
 
 TILE_PIXEL_M = 5.0
 MOST_REACH_PIXELS = 2000
+USUAL_CARRIER = (2600.0, 15.2)
 PUBLISHED_SCHEDULE = {
     "model": "alexnet",
     "tiles": 10_000,
@@ -87,9 +90,23 @@ class NewSite(Section):
     """What a candidate is given, where its row does not say. The surrogate learns this antenna."""
 
     sectors: int = Field(3, ge=1, le=6)
-    frequency_mhz: float = Field(2600, ge=30, le=100_000)
-    power_dbm: float = Field(15.2, ge=-60, le=60)
+    frequency_mhz: float | None = Field(None, ge=30, le=100_000)
+    power_dbm: float | None = Field(None, ge=-60, le=60)
     tilt_deg: Within30 = 6
+
+    def carrier(self, network: Sequence[tuple[float, float]] = ()) -> dict[str, float]:
+        """What is not set follows the `network`'s frequencies and powers.
+
+        On a frequency of its own a site would meet no interference, and seem to gain more.
+        """
+        network = network or [USUAL_CARRIER]
+        frequency_mhz = self.frequency_mhz or mode(sorted(one for one, _ in network))
+        alike = [pair for pair in network if pair[0] == frequency_mhz] or network
+        power_dbm = median_low(one for _, one in alike)
+        return {
+            "frequency_mhz": frequency_mhz,
+            "power_dbm": power_dbm if self.power_dbm is None else self.power_dbm,
+        }
 
 
 class Limits(Section):

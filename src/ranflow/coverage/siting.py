@@ -63,15 +63,19 @@ class Siting:
         notes += _note(rows, rows["power_dbm"] > LIKELY_POWER_DBM, loud)
         return self._cells(rows), notes + more + self._unfiled(rows)
 
-    def candidates(self, table: pd.DataFrame, defaults: NewSite) -> tuple[list[Cell], list[str]]:
+    def candidates(
+        self, table: pd.DataFrame, defaults: NewSite, network: Sequence[Cell]
+    ) -> tuple[list[Cell], list[str]]:
         """One cell for each site, pointing north."""
         check_rows(table, ["height_m"])
         rows = self.located(table)
         self._refuse_off_map(rows, rows["roof_m"].isna())
         self._refuse_grounded(rows)
         rows, notes = self._clear_of_roofs(rows)
-        rows = rows.fillna(defaults.model_dump(include={"frequency_mhz", "power_dbm"}))
-        cells = self._cells(rows.assign(site=rows["cell"], azimuth_deg=0.0))
+        carrier = defaults.carrier([(cell.frequency_mhz, cell.power_dbm) for cell in network])
+        for (name, value), unit in zip(carrier.items(), ("MHz", "dBm"), strict=True):
+            notes += _note(rows, rows[name].isna(), f"given {value:g} {unit}")
+        cells = self._cells(rows.fillna(carrier).assign(site=rows["cell"], azimuth_deg=0.0))
         cells = [replace(cell, tilt_deg=defaults.tilt_deg) for cell in cells]
         return cells, notes + self._unfiled(rows)
 

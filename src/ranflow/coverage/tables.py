@@ -31,9 +31,9 @@ RANGES: Mapping[str, tuple[float, float, str]] = {
     "y_m": (-1e8, 1e8, "metres"),
     "height_m": (0, 700, "metres above the ground"),
     "azimuth_deg": (-360, 360, "degrees clockwise from north"),
+    "tilt_deg": (-45, 90, "degrees downwards"),
     "electrical_tilt_deg": (-30, 45, "degrees downwards"),
     "mechanical_tilt_deg": (-45, 90, "degrees downwards"),
-    "tilt_deg": (-45, 90, "degrees downwards"),
     "frequency_mhz": (30, 100_000, "MHz"),
     "power_dbm": (-60, 60, "dBm in one subcarrier"),
 }
@@ -83,7 +83,7 @@ def typed_row(given: Mapping[str, Any], params: CoverageParams) -> pd.DataFrame:
     site, tilt_deg = params.new_site, given.get("tilt")
     numbers |= {
         "tilt_deg": site.tilt_deg if tilt_deg is None and not params.antennas.file else tilt_deg,
-        **site.model_dump(include={"frequency_mhz", "power_dbm"}),
+        **site.carrier(),
     }
     row = pd.DataFrame([numbers], dtype=float).reindex(columns=[*POSITIONS, *ANTENNA, "tilt_deg"])
     row = row.assign(cell="antenna", site=None, antenna=None)

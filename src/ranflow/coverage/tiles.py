@@ -104,7 +104,8 @@ def tiles_of_map(heights: HeightMap, towns: int, params: CoverageParams, seed: i
 
 def learned_antenna(params: CoverageParams) -> Cell:
     site, pattern = params.new_site, sector_pattern(params.antennas)
-    return Cell("", Mast(0, 0, 0), pattern, site.frequency_mhz, site.power_dbm, 0, site.tilt_deg)
+    frequency_mhz, power_dbm = site.carrier().values()
+    return Cell("", Mast(0, 0, 0), pattern, frequency_mhz, power_dbm, 0, site.tilt_deg)
 
 
 def true_gain(tile: Tile, antenna: Cell, params: CoverageParams) -> Floats:

@@ -2,7 +2,7 @@
 
 from ranflow import __version__
 from ranflow.coverage import paths
-from ranflow.coverage.calibration import Calibrated, calibrate, enough
+from ranflow.coverage.calibration import Calibrated, calibrate, enough, unlisted
 from ranflow.coverage.field_model import model_id, parts_of
 from ranflow.coverage.inputs import with_calibration
 from ranflow.coverage.params import CoverageParams
@@ -16,7 +16,8 @@ from ranflow.pipeline.stage import Stage
 
 def run(stage: Stage, params: CoverageParams) -> None:
     network = validated_inputs(stage, params).network()
-    heard, samples = enough(network, read_frame(paths.TRAINING_SAMPLES))
+    every = read_frame(paths.TRAINING_SAMPLES)
+    heard, samples = enough(network, every)
     inputs = {
         "samples": digest(parquet_bytes(samples)),
         "cells": digest([(cell.name, cell.fingerprint) for cell in heard.cells]),
@@ -26,6 +27,7 @@ def run(stage: Stage, params: CoverageParams) -> None:
     fit = Calibrated({}, {"status": "it is switched off"})
     if params.calibration.use:
         fit = Calibrated(**entry.json("fit"))
+        fit.record.update(unlisted(network, every))
     network = with_calibration(network, fit.numbers, fit.record)
     manifest = {
         "ranflow": __version__,
