@@ -22,6 +22,7 @@ def after(*kinds, note="", periods=1):
     [
         (after(), "good good good good"),
         (after(periods=0), "good plain good good"),
+        (after(note=f"{findings.NOT_JUDGED}: too early"), "good plain good good"),
         (after(findings.NETWORK_BETTER), "good good good good"),
         (after(findings.NETWORK_WORSE), "good bad warn good"),
         (after(findings.NETWORK_WORSE, periods=2), "good warn good good"),

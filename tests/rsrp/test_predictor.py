@@ -149,3 +149,17 @@ def test_missing_inputs_are_named_and_do_not_stop_the_fit():
 def test_points_in_other_units_than_the_models_are_refused(predictor):
     with pytest.raises(InputError, match="trained on positions in metres"):
         predictor.predict(pd.DataFrame({"cell": ["T00a"], "lon": [3.0], "lat": [50.0]}))
+
+
+def test_the_baseline_is_fitted_to_the_strays_that_it_is_scored_on():
+    rows = town(60)
+    rows.loc[::12, "x"] += 3000
+    model = rsrp.fit(rows, model="mean").model
+    links = model.described(points(rows))
+    assert np.mean(model.baseline_dbm(links) - links["rsrp_dbm"]) == pytest.approx(0, abs=0.01)
+    assert np.mean(model.physics_dbm(links) - links["rsrp_dbm"]) < -1
+
+
+def test_the_same_tilt_in_other_parts_is_no_change_of_antenna(predictor):
+    whole = UNSEEN.drop(columns=["electrical_tilt_deg", "mechanical_tilt_deg"]).assign(tilt_deg=6)
+    assert predictor.predict(whole)[list(ANSWERS)].equals(predictor.predict(UNSEEN)[list(ANSWERS)])

@@ -191,3 +191,12 @@ def test_a_challenger_takes_over_when_the_signal_has_changed(trained):
     (record,) = promotion["contests"]
     assert record["challenger"] == trained.json("models/rsrp/train/manifest.json")["id"]
     assert record["comparison"]["challenger_error"] < record["comparison"]["champion_error"] - 2
+
+
+def test_the_report_counts_rows_of_cells_that_the_table_lacks(trained):
+    drop(trained, 7)
+    file = trained / "data/raw/mdt/7.csv"
+    file.write_text(file.read_text().replace("T00a", "renumbered"))
+    trained.repro()
+    assert "15 rows set aside: the cell table lacks" in (trained / "reports/index.html").read_text()
+    assert "Every row passed" not in (trained / "reports/site/rsrp-checks.html").read_text()

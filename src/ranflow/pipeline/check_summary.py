@@ -21,7 +21,7 @@ def check_sections(folder: Path) -> list[Section]:
     results = results.fillna(dict.fromkeys(["partition", *RULE], ""))
     blocks = [_rules(results, folder), _partitions(results), _set_aside(folder / SET_ASIDE)]
     failed = results.groupby(RULE)["failed"].sum()
-    rules = counted(len(failed), "Great Expectations rule")
+    rules = counted(len(failed), "rule")
     title = (
         f"Rows failed {(failed > 0).sum():,} of {rules}"
         if failed.any()
@@ -35,6 +35,7 @@ def set_aside_in(folder: Path, partitions: Collection[str] = ()) -> list[str]:
     results = read_output(folder / EXPECTATIONS, text=["partition", "meaning"])
     if results.empty:
         return []
+    results = results.fillna({"partition": ""})  # that of rows with no time
     results = results[results["partition"].isin(partitions or [results["partition"].max()])]
     failed = results.groupby("meaning")["failed"].sum().nlargest(MOST_REASONS)
     return [f"{counted(n, 'row')} set aside: {meaning}" for meaning, n in failed.items() if n]
@@ -43,7 +44,7 @@ def set_aside_in(folder: Path, partitions: Collection[str] = ()) -> list[str]:
 def arrived(set_aside: Sequence[str], details: Sequence[Line] = ()) -> Answer:
     """For data that lacks nothing. `set_aside` is as `set_aside_in` gives it."""
     if set_aside:
-        return Answer("Yes, but some rows are impossible", "warn", [*set_aside, *details])
+        return Answer("Yes, but some rows are set aside", "warn", [*set_aside, *details])
     return Answer("Yes", "good", details)
 
 
@@ -61,7 +62,8 @@ def _rules(results: pd.DataFrame, folder: Path) -> Listing:
         "columns": "Columns",
     }
     table = headed(table.sort_values(["last", "failed"], ascending=False, kind="stable"), headers)
-    return Listing("By rule", table, caption="Over all of the data.", source=folder / EXPECTATIONS)
+    caption = "Over all of the data. Great Expectations runs each rule that has an expectation."
+    return Listing("By rule", table, caption=caption, source=folder / EXPECTATIONS)
 
 
 def _partitions(results: pd.DataFrame) -> Listing:

@@ -121,7 +121,8 @@ class Reference:
     def judge(self, rows: pd.DataFrame, known: Sequence[Finding] = ()) -> Verdict:
         """`known` is what the track has found by other means."""
         if self.periods < LEAST_PERIODS:
-            return Verdict([], {}, f"not judged: that needs {LEAST_PERIODS} training periods")
+            note = f"{kinds.NOT_JUDGED}: that needs {LEAST_PERIODS} training periods"
+            return Verdict([], {}, note)
         now = self._period(rows, own=False)
         found, severities = [*known, *self._about_units(now)], {}
         for one in self.watched:

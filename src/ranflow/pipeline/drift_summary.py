@@ -7,7 +7,7 @@ from typing import Any
 import pandas as pd
 
 from ranflow.pipeline.files import read_json
-from ranflow.pipeline.findings import MODEL_STALE, NETWORK_BETTER, UNTRUSTWORTHY, said
+from ranflow.pipeline.findings import MODEL_STALE, NETWORK_BETTER, NOT_JUDGED, UNTRUSTWORTHY, said
 from ranflow.report.listings import Link, Listing, counted
 from ranflow.report.sections import Answer, Answers, Section, Tone, gravest
 
@@ -60,8 +60,13 @@ def with_drift(answers: Answers, folder: Path, reports: Sequence[Report]) -> Ans
     stale = [one for one in found if one["kind"] == MODEL_STALE]
     changed = [one for one in found if one["kind"] not in {*UNTRUSTWORTHY, MODEL_STALE}]
 
-    notes = dict.fromkeys(report["note"] for report in latest.values() if report["note"])
-    drifted = [*(Answer(f"No drift alert: {note}", "warn") for note in notes), *_answer(changed)]
+    notes: dict[str, Tone] = {
+        report["note"]: "plain" if report["note"].startswith(NOT_JUDGED) else "warn"
+        for report in latest.values()
+        if report["note"]
+    }
+    drifted = [Answer(f"No drift alert: {note}", tone) for note, tone in notes.items()]
+    drifted += _answer(changed)
     if not drifted:
         drifted = [
             Answer("Unknown, on such data", "warn") if broken else Answer("No drift", "good")

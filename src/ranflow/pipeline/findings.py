@@ -24,6 +24,8 @@ ADVICE = {
 }
 UNTRUSTWORTHY = {DATA_BROKEN, UNIT_CHANGED}
 # A finding near its limit comes and goes, and is not new each time.
+NOT_JUDGED = "not judged"
+"""Starts the note of a period that could not be."""
 REMEMBERED_PERIODS = 3
 MOST_NAMED = 10
 SILENT_CELLS = "silent cells"

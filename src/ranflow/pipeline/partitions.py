@@ -121,14 +121,16 @@ def spans_of(
         yield rows.assign(**lacking, file=np.repeat(numbers, counts))
 
 
-def expectation_results(files: Sequence[CheckedFile]) -> pd.DataFrame:
-    """How many rows each rule saw and failed, by folder and period."""
+def expectation_results(
+    files: Sequence[CheckedFile], more: Iterable[Sequence[object]] = ()
+) -> pd.DataFrame:
+    """How many rows each rule saw and failed, by folder and period. `more` are a track's own."""
     results = (
         [Path(file.path).relative_to(RAW).parts[0], *result]
         for file in files
         for result in file.record.json("results")
     )
-    return results_table(results, simulated=any(file.simulated for file in files))
+    return results_table(chain(results, more), simulated=any(file.simulated for file in files))
 
 
 def write_checks(

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from ranflow.arrays import Bools, Floats, Ints
+from ranflow.arrays import Arrays, Bools, Floats, Ints
 from ranflow.pipeline.store import Stored
 from ranflow.pipeline.workers import in_turn
 from ranflow.rsrp import empirical
@@ -73,6 +73,7 @@ class Model:
         sample = empirical.thinned(links.assign(sound=sound))
         parts["calibration of errors"] = asdict(calibration)
         parts["physics"] = empirical.calibrate(BASELINE, sample[sample["sound"]])
+        parts["baseline"] = empirical.calibrate(BASELINE, sample)
         manifest = {
             "model": name,
             "rows": len(links),
@@ -81,7 +82,7 @@ class Model:
             "weak_dbm": params.weak_dbm,
             "interval": params.interval,
             "scope": asdict(Scope.of(links, sound)),
-            "held_out": _record(trial, tried, calibration, sample, params),
+            "held_out": _record(trial, tried, calibration, parts["baseline"], params),
         }
         return cls(manifest, parts, ground, survey)
 
@@ -98,8 +99,12 @@ class Model:
         return pd.concat(answers).sort_index() if len(answers) > 1 else answers[0]
 
     def physics_dbm(self, links: pd.DataFrame) -> Floats:
-        """The baseline, which is also what the default falls back on far from a site."""
+        """The formula fitted without strays, which the default falls back on far from a site."""
         return empirical.calibrated_dbm(BASELINE, self.parts["physics"], links)
+
+    def baseline_dbm(self, links: pd.DataFrame) -> Floats:
+        """The formula fitted to all the rows, since it is scored on all of them."""
+        return empirical.calibrated_dbm(BASELINE, self.parts["baseline"], links)
 
     def described(self, points: pd.DataFrame) -> pd.DataFrame:
         traced = uses_obstacles(self.manifest["model"], self.ground)
@@ -177,7 +182,7 @@ def _record(
     trial: Trial,
     tried: pd.DataFrame,
     calibration: Calibration,
-    training: pd.DataFrame,
+    baseline: Arrays,
     params: RsrpParams,
 ) -> dict[str, dict[str, float]]:
     answers = pd.DataFrame(
@@ -188,15 +193,14 @@ def _record(
         )
     )
     measured_dbm = tried["rsrp_dbm"].to_numpy(float)
-    fitted = empirical.calibrate(BASELINE, training)
-    baseline_db = empirical.calibrated_dbm(BASELINE, fitted, tried) - measured_dbm
+    baseline_db = empirical.calibrated_dbm(BASELINE, baseline, tried) - measured_dbm
     record = {}
     for number in np.flatnonzero(calibration.trusted):
         rows = trial.case == number
         figures = scores(measured_dbm[rows], answers[rows], params.weak_dbm)
         del figures["in_interval"]  # these very rows set the interval
-        baseline = round(float(np.sqrt(np.mean(baseline_db[rows] ** 2))), 4)
-        record[CASES[number]] = {"rows": int(rows.sum()), **figures, "baseline_rmse_db": baseline}
+        rmse_db = round(float(np.sqrt(np.mean(baseline_db[rows] ** 2))), 4)
+        record[CASES[number]] = {"rows": int(rows.sum()), **figures, "baseline_rmse_db": rmse_db}
     return record
 
 

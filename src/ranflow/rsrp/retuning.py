@@ -8,9 +8,10 @@ import numpy as np
 import pandas as pd
 
 from ranflow.arrays import Floats, Ints
-from ranflow.readers.measurements import ANTENNA
+from ranflow.readers.measurements import ANTENNA, TILTS
 
 RETUNED = "the antenna has changed since it was measured"
+SAME_TILT_DEG = 0.01
 
 
 def measured_antennas(links: pd.DataFrame, cell: Ints) -> Floats:
@@ -25,7 +26,9 @@ def measured_antennas(links: pd.DataFrame, cell: Ints) -> Floats:
 def as_measured(links: pd.DataFrame, settings: Floats) -> pd.DataFrame:
     """The links that differ from their rows of `measured_antennas`, with those put back."""
     now = np.column_stack([links[name] for name in ANTENNA])
-    differs = np.abs(now - settings) > 0
+    differs, tilts = np.abs(now - settings) > 0, np.isin(ANTENNA, TILTS)
+    same_beam = np.abs((now - settings)[:, tilts].sum(axis=1)) < SAME_TILT_DEG
+    differs[np.ix_(same_beam, tilts)] = False
     rows = differs.any(axis=1)
     then = np.where(differs[rows], settings[rows], now[rows])
     return (

@@ -37,9 +37,13 @@ def refusal(set_aside: pd.DataFrame, fix: str, more: str = "") -> InputError:
     return InputError(_lines(worst), worst["reason"].iloc[0] + more, fix)
 
 
+def are_blank(set_aside: pd.DataFrame) -> pd.Series:
+    """Phones often report with no fix or no level, so such rows are no fault of the data."""
+    return set_aside["reason"].isin([NO_POSITION, NO_RSRP])
+
+
 def stop_if_too_many(set_aside: pd.DataFrame, rows: int, limit: float, of: str) -> None:
-    """Phones often report with no fix or no level, so such rows count on neither side."""
-    blank = set_aside["reason"].isin([NO_POSITION, NO_RSRP])
+    blank = are_blank(set_aside)
     bad, rows = set_aside["rows"][~blank].sum(), rows - set_aside["rows"][blank].sum()
     if bad > limit * rows:
         raise refusal(

@@ -76,7 +76,7 @@ def report(_stage: Stage, params: RsrpParams) -> TrackReport:
 def _arrival(rows: Mapping[str, int]) -> Answer:
     """`rows` counts each period's measurements."""
     period, notes = max(rows, default=None), read_json(paths.TRAINING_INDEX)["notes"]
-    reasons = set_aside_in(paths.REPORTS, [period or paths.UNTIMED])
+    reasons = set_aside_in(paths.REPORTS, [period or ""])
     if period:
         usual = median([*rows.values()][-4:-1] or [0])
         came = f"{counted(rows[period], 'measurement')} in {period}"

@@ -98,7 +98,7 @@ def _predicted(model: "Model", rows: pd.DataFrame, hidden: Bools | None) -> pd.D
     given = rows.filter(["period", "time", "longitude", "latitude", "draw"])
     return pd.concat([given, answers], axis=1).assign(
         **links[["cell", "x_m", "y_m", "rsrp_dbm", "distance_m"]],
-        baseline_dbm=model.physics_dbm(links),
+        baseline_dbm=model.baseline_dbm(links),
         error_db=(answers["predicted_dbm"] - links["rsrp_dbm"]).abs(),
     )
 

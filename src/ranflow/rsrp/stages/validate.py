@@ -38,7 +38,9 @@ from ranflow.rsrp.joining import stop_if_mixed_axes
 from ranflow.rsrp.params import RsrpParams, Validation
 from ranflow.rsrp.period_rows import Editions, period_rows
 from ranflow.rsrp.points import axes_of
-from ranflow.rsrp.set_aside import abridged, in_words, stop_if_too_many
+from ranflow.rsrp.set_aside import abridged, are_blank, in_words, stop_if_too_many
+
+UNJOINED = "the cell table lacks its cell, or does not fit it"
 
 
 def run(stage: Stage, params: RsrpParams) -> None:
@@ -67,7 +69,7 @@ def run(stage: Stage, params: RsrpParams) -> None:
 
     set_aside = _set_aside(files, entries, params.validation.max_set_aside_share)
     write_csv(paths.SET_ASIDE, set_aside)
-    write_csv(paths.EXPECTATIONS, expectation_results(files))
+    write_csv(paths.EXPECTATIONS, expectation_results(files, _join_results(files, entries)))
     for sentence in in_words(set_aside)[:3]:
         stage.say(f"set aside: {sentence}")
     periods = {period: entry.json("summary") for period, entry in entries.items()}
@@ -136,6 +138,17 @@ def _set_aside(
         )
         stop_if_too_many(rows, total, limit, str(period) or "all files")
     return set_aside
+
+
+def _join_results(files: Sequence[CheckedFile], entries: Mapping[str, Entry]) -> list[list[object]]:
+    """The join as one more rule, so that the report counts the rows that it refuses."""
+    results = []
+    for period, group in by_period(files).items():
+        refused = read_frame(entries[period or paths.UNTIMED].read("set_aside"))
+        seen = sum(file.rows[period] - file.set_aside.get(period, 0) for file in group)
+        failed = int(refused["rows"][~are_blank(refused)].sum())
+        results.append(["mdt", period, "", "cell", UNJOINED, seen, failed])
+    return results
 
 
 def _write_summaries(stage: Stage, index: Mapping[str, Any], set_aside: pd.DataFrame) -> None:
