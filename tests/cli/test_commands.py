@@ -1,4 +1,5 @@
 import json
+import re
 import subprocess
 import sys
 
@@ -61,3 +62,12 @@ def test_light_commands_import_nothing_heavy(workspace, arguments):
     imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
     assert "typer" in imported
     assert not imported & {"numpy", "pandas", "torch", "sklearn", "dvc"}
+
+
+def test_inspect_offers_ratios_with_the_direction_that_their_words_give(tmp_path, capsys):
+    headers = "time,cell,RRC drop rate,VoLTE掉线率,HoSuccRate,Rank 2 ratio,Preparation count"
+    (path := tmp_path / "a.csv").write_text(f"{headers}\n2026-03-02,c,1,1,1,1,1\n", "utf-8")
+    with pytest.raises(SystemExit):
+        main(["inspect", str(path)])
+    offered = re.findall(r"better: (\w+)}", capsys.readouterr().out)
+    assert offered == ["low", "low", "high", "HIGH_OR_LOW"]

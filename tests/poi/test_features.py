@@ -170,3 +170,18 @@ def test_a_silent_cell_never_improves_a_grade_until_it_is_retired(rows_kept):
 def test_a_formula_is_only_arithmetic(text):
     with pytest.raises(ValueError, match=r"not allowed|no column|by zero"):
         parse(text)
+
+
+def test_a_cell_with_none_of_the_counters_is_not_a_silent_one():
+    cells = summed(cell=["a", "idle", "nb-iot"], rrc_succ=[9, 0, np.nan], rrc_att=[10, 0, np.nan])
+    assert cells["active"].to_dict() == {"a": True, "idle": False}
+
+
+def test_a_cells_own_histogram_goes_before_a_few_of_its_samples():
+    cells = summed(
+        cell=["a", "b"], rrc_succ=1, rrc_att=1, mr_covered=[99, np.nan], mr_samples=[100, np.nan]
+    )
+    samples = {"cell": ["a", "a", "b", "b"], "rsrp_dbm": [-120.0, -90] * 2, "mdt": False}
+    rows = pd.DataFrame(samples).assign(longitude=np.nan, latitude=np.nan)
+    counts = count_samples([rows], NO_OUTLINES)
+    assert measured(cells, counts=counts).pois["coverage"].tolist() == [0.99, 0.5]

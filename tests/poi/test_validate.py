@@ -174,3 +174,20 @@ def test_a_late_file_is_merged_with_rows_that_have_left_the_cache(empty):
     shutil.rmtree(empty / ".ranflow/cache/poi-validate-scratch")
     drop(empty, "b", day(2)[190:])
     assert periods(empty)["2026-03-02"]["rows"] == 288
+
+
+def test_a_share_of_the_users_own_that_is_far_over_1_is_set_aside(empty):
+    rows = day(2).assign(**{"ho %": 0.99})
+    rows.loc[3, "ho %"] = 99.5
+    drop(empty, "a", rows)
+    empty.set({"poi.kpis.rrc_setup.formula": 'rate("ho %")'})
+    assert periods(empty)["2026-03-02"]["rows"] == 287
+
+
+def test_one_vendors_late_file_makes_a_period_provisional(empty):
+    drop(empty, "a", *(day(number)[:144].drop(columns="dl_prb_used") for number in (2, 3)))
+    drop(empty, "b", day(2)[144:])
+    assert periods(empty)["2026-03-03"]["provisional"] == "6 of the usual 12 cells reported"
+    drop(empty, "c", day(3)[144:].drop(columns="dl_prb_used"))
+    with pytest.raises(InputError, match="the column for dl_prb_used is gone"):
+        periods(empty)

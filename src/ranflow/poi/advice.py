@@ -6,11 +6,11 @@ from dataclasses import dataclass
 
 from ranflow.poi.formulas import parse
 from ranflow.poi.params import PoiParams
-from ranflow.readers.catalogue import header_key
+from ranflow.readers.catalogue import catalogue, header_key
 from ranflow.readers.inspect import Inspection
 
 MOST_EXAMPLES = 5
-_LIKE_A_RATIO = re.compile(r"(?i)%|rate|ratio|\bSR\b|率")
+_LIKE_A_RATIO = re.compile(r"%|率|\bSR\b|Rate|Ratio|(?i:(?<![a-z])(?:rate|ratio))")
 
 
 @dataclass(frozen=True)
@@ -47,5 +47,6 @@ def advice(found: Inspection, params: PoiParams) -> Advice:
         for header in ratios:
             name = re.sub(r"\W+", "_", header.lower()).strip("_").lstrip("0123456789")
             formula = f"rate({json.dumps(header, ensure_ascii=False)})".replace("'", "''")
-            lines.append(f"    # {name}: {{formula: '{formula}', better: high}}")
+            better = catalogue().better_of(header) or "HIGH_OR_LOW"
+            lines.append(f"    # {name}: {{formula: '{formula}', better: {better}}}")
     return Advice([name for name in params.kpis if name not in lacking], lacking, "\n".join(lines))

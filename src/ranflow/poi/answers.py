@@ -24,12 +24,14 @@ def arrival(latest: Latest, validated: Mapping[str, Any], features: Mapping[str,
     now, before = (validated["periods"].get(one, {}) for one in (latest.period, latest.previous))
     came = f"{now['rows']:,} rows of {now['cells']:,} cells or sites"
     details: list[Line] = [came + (f", {now['samples']:,} samples" if "samples" in now else "")]
-    doubts = []
+    doubts, served = [], latest.rows["membership"].notna()
     if now["provisional"]:
         doubts.append(Answer(f"Provisional: {now['provisional']}", "bad"))
-    elif partial := latest.rows["provisional"].sum():
+    elif partial := (latest.rows["provisional"] & served).sum():
         which = [link_to("Their grades are provisional", show="provisional")]
         doubts.append(Answer(f"Part is missing for {counted(partial, latest.noun)}", "warn", which))
+    if unserved := (~served).sum():
+        doubts.append(Answer(f"No serving cell is found for {counted(unserved, 'POI')}", "warn"))
     if before.get("samples") and not now.get("samples"):
         doubts.append(Answer("No samples came, so memberships have another source", "warn"))
     if before and shifted(latest.previous, 1) != latest.period:

@@ -21,6 +21,7 @@ class Arrival:
     """What came for one period."""
 
     cells: int
+    rows: int
     time_share: float
     """Of the period, for which any cell reported."""
     reaches_end: bool
@@ -53,6 +54,7 @@ def arrival(
     period: str,
     times: pd.DataFrame,
     reported_h: pd.Series,
+    rows: int,
     columns: dict[str, float],
     zone: str | None,
 ) -> Arrival:
@@ -67,7 +69,7 @@ def arrival(
         minutes[first : first + step] = True
     cell_share = reported_h.clip(upper=hours_in(period)).mean() / hours_in(period)
     return Arrival(
-        len(reported_h), float(minutes.mean()), bool(minutes[-1]), float(cell_share), columns
+        len(reported_h), rows, float(minutes.mean()), bool(minutes[-1]), float(cell_share), columns
     )
 
 
@@ -84,6 +86,13 @@ def why_provisional(now: Arrival, before: Sequence[Arrival]) -> str:
     return ""
 
 
+def _went_with_its_rows(name: str, now: Arrival, before: Arrival) -> bool:
+    """As when one of two vendors' files is late: fewer rows came, and no more lack the column."""
+    rows, usual = (one.rows / one.time_share for one in (now, before))
+    has, had = rows * now.columns.get(name, 0), usual * before.columns[name]
+    return rows - has <= (usual - had) / LEAST_CELL_SHARE and usual - rows >= (had - has) / 2
+
+
 def stop_if_column_gone(
     period: str, now: Arrival, before: Arrival, needed: Sequence[str], files: Sequence[CheckedFile]
 ) -> None:
@@ -91,7 +100,8 @@ def stop_if_column_gone(
     for name in needed:
         lacking = [file for file in files if name not in file.columns]
         lost = before.columns.get(name, 0) - now.columns.get(name, 0)
-        if lost > LARGEST_COLUMN_LOSS or (lost and name not in now.columns):
+        gone = lost > LARGEST_COLUMN_LOSS or (lost and name not in now.columns)
+        if gone and not _went_with_its_rows(name, now, before):
             having = [file for file in files if name in file.columns]
             # Where counters come in families of files, name the file most like those that have it.
             alike = set(having[0].columns if having else before.columns)

@@ -30,7 +30,6 @@ def member_kpis(
     def by_poi(frame: pd.DataFrame) -> pd.DataFrame:
         return sums.values(frame.groupby(members["poi"]).sum(min_count=1).reindex(index), formulas)
 
-    # Samples measure coverage in the place itself, so they go before a cell's own histogram.
     pairs = pd.MultiIndex.from_frame(
         members.assign(**{} if len(pois) else {"poi": ALL_PLACES})[["poi", "cell"]]
     )
@@ -39,9 +38,11 @@ def member_kpis(
     counted = members["membership"].isin(["mdt", "mdt+mr", "cell", "site"])
     sampled = sampled.where(counted, axis=0).assign(hours=1.0)
     sampled = sums.totals(sampled, formulas, np.arange(len(sampled)), sampled.index)
+    # Samples measure coverage in a place itself, but of a whole cell its histogram has them all.
+    first, second = (sampled, parts) if len(pois) else (parts, sampled)
     return (
-        by_poi(sampled).fillna(by_poi(parts)),
-        sums.values(sampled, formulas).fillna(sums.values(parts, formulas)),
+        by_poi(first).fillna(by_poi(second)),
+        sums.values(first, formulas).fillna(sums.values(second, formulas)),
     )
 
 

@@ -98,10 +98,13 @@ def values(sums: pd.DataFrame, formulas: Mapping[str, Formula]) -> pd.DataFrame:
 def cell_sums(spans: Iterable[pd.DataFrame], formulas: Mapping[str, Formula]) -> pd.DataFrame:
     """By cell: `hours` reported, `active`, and every sum. The spans share `cell`'s categories.
 
-    A silent cell's sums are missing: its idle PRBs would otherwise pass for good service.
+    A silent cell's sums are missing: its idle PRBs would otherwise pass for good service. A cell
+    with nothing but blanks, as an NB-IoT cell has for LTE's counters, is as one that sent no rows.
     """
     parts = (_span_sums(rows, formulas) for rows in spans)
     every = reduce(lambda so_far, part: so_far.add(part, fill_value=0), parts)
+    if (counted := every.drop(columns="hours").notna().any(axis=1)).any():
+        every = every[counted]
     sums = sum_columns(every)
     signs = every.drop(columns=["hours", *sums])
     # With no count to go by, a cell that reports anything is taken to be in service.

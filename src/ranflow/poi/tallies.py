@@ -57,9 +57,9 @@ def counter_tally(
             yield rows
 
     sums = cell_sums(spans(), formulas)
-    table = parquet_bytes(cells.rename_axis("cell").join(sums).reset_index())
+    table = parquet_bytes(cells.rename_axis("cell").join(sums, how="inner").reset_index())
     shares = {name: having[name] / counts["rows"] for name in sorted(filled)}
-    came = arrival(period, pd.concat(times), sums["hours"], shares, zone)
+    came = arrival(period, pd.concat(times), sums["hours"], counts["rows"], shares, zone)
     summary = {"digest": digest(table), **counts, "arrival": asdict(came)}
     return {"table": table, "summary": json_bytes(summary)}
 

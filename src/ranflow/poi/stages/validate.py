@@ -170,7 +170,8 @@ def _write_summaries(stage: Stage, index: Mapping[str, Any], set_aside: int) -> 
 
     provisional = [period for period, summary in periods.items() if summary["provisional"]]
     if provisional:
-        stage.say(f"provisional: {spans(provisional)} ({periods[provisional[-1]]['provisional']})")
+        why = "in the last, " * (len(provisional) > 1) + periods[provisional[-1]]["provisional"]
+        stage.say(f"provisional: {spans(provisional)} ({why})")
     stage.say(f"the files allow {len(kpis['possible'])} KPIs: {', '.join(kpis['possible'])}")
     metrics = {
         "simulated": index["simulated"],
