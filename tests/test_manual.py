@@ -24,7 +24,7 @@ TESTED_ELSEWHERE = {
     "python flows/serve.py": "test_the_schedule_starts_a_served_run_that_links_pushes_and_notifies",
     "prefect worker start": "test_a_worker_runs_the_deployment_and_does_not_retry_bad_data",
     "ranflow retrain": "test_a_better_challenger_is_promoted_and_can_be_undone",
-    "dask scheduler": "test_every_track_gives_the_same_bytes_on_a_cluster_that_loses_a_worker",
+    "dask scheduler": "test_every_track_gives_the_same_bytes_with_helpers_and_on_a_cluster",
 }
 WRITTEN = {
     "your-data.md": ["network/reports/poi/grades.csv", "network/data/raw/mdt/week-scrubbed.csv"],

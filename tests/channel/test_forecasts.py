@@ -5,6 +5,7 @@ from statsmodels.tsa.ar_model import AutoReg
 
 from benchmarks.channel import one_step_errors, ray_traced_traces, wifi_traces
 from ranflow.channel.forecasts import MODELS, Trace
+from ranflow.channel.intervals import half_widths
 from ranflow.channel.params import ChannelParams
 from ranflow.errors import InputError
 from tests.channel.small import wandering
@@ -141,3 +142,8 @@ def test_a_long_series_is_forecast_from_its_end_as_from_all_of_it(monkeypatch, m
     quick = trace.coming(fitted, model, 2)
     monkeypatch.setattr("ranflow.channel.forecaster.REMEMBERED_VALUES", 10**6)
     pd.testing.assert_frame_equal(quick, trace.coming(fitted, model, 2), rtol=1e-7)
+
+
+def test_one_error_after_a_still_spell_does_not_blow_up_the_intervals():
+    errors = np.array([1e-6] * 5 + [20, -20, 8])
+    assert half_widths(errors, 1, 0.9)[-1] == 2 * 20

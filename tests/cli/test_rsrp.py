@@ -67,3 +67,10 @@ def test_a_mistake_is_one_message_and_status_2(run, line, cause):
     status, _, err = run(line)
     assert (status, err.count("\n")) == (2, 1)
     assert cause in err
+
+
+def test_the_cells_column_can_be_named_and_an_output_cannot_pose_as_a_workbook(run):
+    town(10).rename(columns={"cell": "Server"}).to_csv("named.csv", index=False)
+    assert run("audit named.csv --column cell=Server")[0] == 0
+    assert "no column is called sell" in run("audit named.csv --column sell=Server")[2]
+    assert "ranflow writes no .xlsx" in run("compare named.csv --out all.xlsx")[2]

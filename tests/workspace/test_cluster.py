@@ -18,9 +18,10 @@ def kill_a_worker_at_work(address, killed, finished):
 
 
 @pytest.mark.slow
-def test_every_track_gives_the_same_bytes_with_helpers_and_on_a_cluster_that_loses_a_worker(
+def test_every_track_gives_the_same_bytes_with_helpers_and_on_a_cluster(
     workspace, cluster, tmp_path, request
 ):
+    """The cluster loses a worker on the way."""
     workspace.set(SMALL_CITY)
     workspace.run("ranflow", "demo", "--scale", "0.25", "--weeks", "6")
     spread = workspace.twin(tmp_path / "spread")

@@ -8,6 +8,8 @@ from ranflow.learn.running import fading_mean, shifted
 
 QUICK_MEMORY, SLOW_MEMORY, SLOW_SHARE = 8, 60, 0.2
 SCORES, LEAST_SCORES = 120, 5
+# One error after a still spell is thousands of times its scale, and among few scores that counts.
+MOST_OF_LARGEST_ERROR = 2
 
 
 def half_widths(errors: Floats, step: int, coverage: float) -> Floats:
@@ -24,4 +26,5 @@ def half_widths(errors: Floats, step: int, coverage: float) -> Floats:
     expected = np.where(expected == 0, np.where(size > 0, size, 1), expected)
     scores = pd.Series(size / expected).dropna().rolling(SCORES, LEAST_SCORES)
     multiple = scores.quantile(coverage, "higher").reindex(range(len(errors))).ffill()
-    return multiple.to_numpy() * scale
+    largest = pd.Series(size).dropna().rolling(SCORES, 1).max().reindex(multiple.index).ffill()
+    return np.minimum(multiple * scale, MOST_OF_LARGEST_ERROR * largest).to_numpy()

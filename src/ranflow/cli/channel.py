@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from ranflow.cli.options import overridden
-from ranflow.cli.outputs import spare_inputs, write_table
+from ranflow.cli.outputs import spare_inputs, table_option, write_table
 from ranflow.errors import InputError
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 app = typer.Typer(no_args_is_help=True, help="Statistics and forecasts of a link's soundings.")
 
-Out = Annotated[Path | None, typer.Option(metavar="CSV", help="Without it, the table is printed.")]
+Out = Annotated[Path | None, table_option("Without it, the table is printed.")]
 Plots = Annotated[Path | None, typer.Option(metavar="HTML", help="Also write a page of charts.")]
 Column = Annotated[str | None, typer.Option(help="Not needed if the file has only one series.")]
 Horizon = Annotated[int, typer.Option(min=1, max=100, help="Steps ahead.")]

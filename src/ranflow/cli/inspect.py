@@ -5,13 +5,13 @@ from typing import Annotated, Literal
 
 import typer
 
-from ranflow.cli.outputs import spare_inputs, write_table
+from ranflow.cli.outputs import spare_inputs, table_option, write_table
 
 
 def inspect(
     file: Path,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
-    out: Annotated[Path | None, typer.Option(help="Write the table as read, as CSV.")] = None,
+    out: Annotated[Path | None, table_option("For the table as it was read.")] = None,
     date_order: Annotated[
         Literal["day_first", "month_first"] | None, typer.Option(help="As input.date_order.")
     ] = None,

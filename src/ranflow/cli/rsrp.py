@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from ranflow.cli.options import overridden
-from ranflow.cli.outputs import spare_inputs, write_table
+from ranflow.cli.outputs import spare_inputs, table_option, write_table
 from ranflow.errors import InputError
 
 if TYPE_CHECKING:
@@ -79,7 +79,7 @@ def fit(
 def predict(
     folder: Annotated[Path, typer.Argument(metavar="DIR")],
     file: Path,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="CSV, or Parquet by its suffix.")],
+    out: Annotated[Path, table_option("For the predictions.")],
     cells: Annotated[Path | None, typer.Option(help="A table of new or changed cells.")] = None,
     headers: Headers = None,
 ) -> None:
@@ -99,7 +99,7 @@ def predict(
         _warn(str(warning.message))
     answered = table[table["predicted_dbm"].notna()]
     for reason, count in answered["outside"].value_counts().drop("", errors="ignore").items():
-        _warn(f"{count:,} rows are outside what was trained, and have wider intervals: {reason}")
+        _warn(f"{count:,} rows are outside what was trained: {reason}")
     if predictor.manifest["simulated"]:
         _warn("this model was trained on simulated data")
         table["simulated"] = True
@@ -110,7 +110,7 @@ def predict(
 @app.command()
 def compare(
     files: Files,
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The table of every metric.")],
+    out: Annotated[Path, table_option("For every metric.")],
     models: Annotated[
         list[str] | None, typer.Option("--model", metavar="NAME", help="The default is all.")
     ] = None,
@@ -152,14 +152,13 @@ def _params(headers: list[str] | None, **options: object) -> "Params":
     from ranflow.workspace.params import params_here
 
     params, columns = params_here(), {}
+    names = ["cell", "cell_name", "site", "time", "date", *catalogue().fields]
     for pair in headers or []:
         name, _, header = pair.partition("=")
         columns[name] = header
-        if name not in catalogue().fields or not header:
-            known = ", ".join(catalogue().fields)
-            raise InputError(
-                f"--column {pair}", "this is not NAME=HEADER", f"The names are {known}."
-            )
+        if name not in names or not header:
+            cause = f"no column is called {name}" if header else "this is not NAME=HEADER"
+            raise InputError(f"--column {pair}", cause, f"The names are {', '.join(names)}.")
     return overridden(params, options | {"column": params.input.columns | columns}, **KEYS)
 
 
