@@ -133,3 +133,25 @@ def test_a_new_site_joins_the_networks_carrier(run, tmp_path):
         "plan --cells cells.csv --candidates roofs.csv --reach 300 --frequency 800", *rows
     )
     assert "given 800 MHz" in printed
+
+
+def test_odd_tilts_are_named(run):
+    header = HEADER.replace("tilt_deg", "Downtilt")
+    printed = run("map --cells cells.csv", ROWS[0].replace(",6,", ",-6,"), header=header)
+    assert "without mechanical_tilt_deg" in printed
+    assert "point upwards" in printed
+
+
+@pytest.mark.parametrize(
+    ("change", "said", "status"),
+    [
+        ({"rsrp": [-90, 90] * 5}, "5 of its 10 samples are impossible", 2),
+        ({"y": [5_000_500, 0] * 5}, "5 of 10 samples are off the map", 0),
+        ({"frequency": [2600, 800] * 5}, "50% of the samples are not used", 0),
+        ({"rsrp": None}, "the samples have no column of RSRP", 0),
+    ],
+)
+def test_samples_that_calibrate_nothing_are_told_of(run, change, said, status):
+    samples = {"cell": "a", "x": 500_100 + np.arange(10), "y": 5_000_500, "rsrp": -90}
+    pd.DataFrame(samples | change).to_csv("drive.csv", index=False)
+    assert said in run("map --cells cells.csv --measurements drive.csv", *ROWS, status=status)

@@ -74,3 +74,10 @@ def test_the_cells_column_can_be_named_and_an_output_cannot_pose_as_a_workbook(r
     assert run("audit named.csv --column cell=Server")[0] == 0
     assert "no column is called sell" in run("audit named.csv --column sell=Server")[2]
     assert "ranflow writes no .xlsx" in run("compare named.csv --out all.xlsx")[2]
+
+
+def test_the_audit_says_what_it_could_not_check(run):
+    town(10).drop(columns="azimuth_deg").assign(electrical_tilt_deg=-6).to_csv("a.csv", index=False)
+    said = run("audit a.csv")[2]
+    assert "azimuth_deg is missing" in said
+    assert "most tilts are negative" in said

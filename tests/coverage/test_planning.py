@@ -109,3 +109,8 @@ def test_ground_that_no_cell_reaches_is_no_part_of_a_plans_shares():
     levels_dbm = apart.layers().rsrp_dbm
     mapped = np.mean(levels_dbm[~np.isnan(levels_dbm)] >= -95)
     assert found.summary["covered_before"] == pytest.approx(mapped)
+
+
+def test_a_new_site_does_not_follow_the_indoor_cells():
+    carriers = [(2330, -10)] * 19 + [(1815, 15), (1815, 18), (800, 21)] * 6
+    assert CoverageParams().new_site.carrier(carriers) == {"frequency_mhz": 1815, "power_dbm": 15}

@@ -204,10 +204,18 @@ def test_a_declared_convention_serves_only_files_that_do_not_show_their_own(tmp_
     options = InputOptions(date_order="day_first", decimal=",", percent="0-100")
 
     def first(text):
-        (tmp_path / "a.csv").write_text("time;cell;a;drop %;ok %\n" + text)
+        (tmp_path / "a.csv").write_text("time;cell;a;drop %;success %\n" + text)
         return read_counters(tmp_path / "a.csv", ["a", "drop %"], options).iloc[0]
 
     shown = first("03/02/2026;c;1.234;0.9;0.99\n03/13/2026;c;0.5;0.9;0.99\n")
     assert (shown["time"].month, shown["a"], shown["drop %"]) == (3, 1.234, 0.9)
     unsure = first("03/02/2026;c;1.234;1;\n")
     assert (unsure["time"].month, unsure["a"], unsure["drop %"]) == (2, 1234, 0.01)
+    assert first("03/02/2026;1001.1;1.234;1;\n")["a"] == 1234
+
+
+@pytest.mark.parametrize(("other", "declared"), [("success %", None), ("a", "0-1")])
+def test_a_load_in_percent_does_not_rescale_the_files_fractions(tmp_path, other, declared):
+    (tmp_path / "a.csv").write_text(f"time,cell,drop %,CPU %,{other}\n2026-03-02,c,0.002,35,0.99\n")
+    rows = read_counters(tmp_path / "a.csv", ["drop %", other], InputOptions(percent=declared))
+    assert (rows["drop %"][0], rows[other][0]) == (0.002, 0.99)

@@ -206,9 +206,16 @@ def test_paths_are_not_merged_across_a_column_that_may_part_them(tmp_path):
         return len(read_sounding(tmp_path / "paths.csv", Layout(), InputOptions()).snapshots)
 
     pairs, halves = np.arange(8) // 2, np.arange(8) // 4
-    with pytest.raises(InputError, match="'position' is unknown, and divides the paths into 4"):
-        rows(position=pairs)
-    with pytest.raises(InputError, match="'Rx ID' is unknown"):
-        rows(snapshot=halves, **{"Rx ID": pairs % 2})
+    with pytest.raises(InputError, match="'spot' divides the paths into 4"):
+        rows(spot=pairs)
+    for header in ("Rx ID", "rx_ant", "position", "frequency_ghz"):
+        with pytest.raises(InputError, match=f"'{header}' divides"):
+            rows(snapshot=halves, **{header: np.arange(8) % 2})
     assert rows(cluster=pairs, number=np.arange(8)) == 1
     assert rows(snapshot=halves, material=pairs % 2) == 2
+
+
+def test_two_links_are_not_one_series(tmp_path):
+    (tmp_path / "a.csv").write_text("link,spread\na,1\nb,20\na,2\n")
+    with pytest.raises(InputError, match="it holds 2 links"):
+        read_sounding(tmp_path / "a.csv", Layout(), InputOptions())

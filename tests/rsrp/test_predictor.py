@@ -163,3 +163,8 @@ def test_the_baseline_is_fitted_to_the_strays_that_it_is_scored_on():
 def test_the_same_tilt_in_other_parts_is_no_change_of_antenna(predictor):
     whole = UNSEEN.drop(columns=["electrical_tilt_deg", "mechanical_tilt_deg"]).assign(tilt_deg=6)
     assert predictor.predict(whole)[list(ANSWERS)].equals(predictor.predict(UNSEEN)[list(ANSWERS)])
+
+
+def test_a_height_that_is_not_read_is_named(predictor):
+    with pytest.warns(rsrp.DataWarning, match="'Height' is taken for the receiver's"):
+        predictor.predict(UNSEEN[["cell", "x", "y"]].assign(Height=15))

@@ -14,7 +14,7 @@ from ranflow.rsrp.links import described
 from ranflow.rsrp.points import local_crs, points_of
 from ranflow.rsrp.set_aside import abridged, in_words
 from ranflow.rsrp.sources import read_measurements
-from tests.rsrp.town import town
+from tests.rsrp.town import CELL_COLUMNS, points, town
 
 CELLS = pd.DataFrame({"cell": ["A", "B"], "lon": [-34.9, -34.91], "lat": -8.07, "freq": 1800})
 ROWS = pd.DataFrame(
@@ -139,3 +139,10 @@ def test_the_commands_and_great_expectations_find_the_same_rows():
     rows = pd.DataFrame(columns).assign(cell=pd.array(["A", None] + ["B"] * 298, dtype="str"))
     assert 100 < len(impossible(rows)) < 250
     pd.testing.assert_series_equal(impossible(rows), reasons(rows, rules(rows), "rows"))
+
+
+def test_the_cell_table_describes_the_antenna_of_a_measurement_with_no_site():
+    rows = town(2)
+    drive = rows[["cell", "x", "y", "rsrp"]].assign(height_m=1.5, frequency_mhz=2585)
+    joined = points(drive, rows[CELL_COLUMNS])
+    assert (set(joined["height_m"]), set(joined["frequency_mhz"])) == ({25}, {2600})

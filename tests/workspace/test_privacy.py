@@ -112,7 +112,12 @@ def test_a_run_of_one_track_sets_the_hold_too(workspace, tmp_path, track):
 def test_files_that_no_stage_reads_are_checked_unless_dvc_ignores_them(workspace):
     table = b"IMSI,a\n%s,1\n" % MADE_UP
     held = {".a.csv": table, ".old/b.csv": table, "c.csv.bak": table, "d.7z": b"7z\0\0"}
-    free = {"notes.md": b"No IMSI here.", "~$e.xlsx": b"\0\0", "f.png": b"\0\0", ".keep": b""}
+    free = {
+        "notes.md": b"Ticket 2026010412: no IMSI.",
+        "~$e.xlsx": b"\0\0",
+        "f.png": b"\0\0",
+        ".keep": b"",
+    }
     (workspace / "data/raw/mdt/.old").mkdir()
     for name, data in (held | free).items():
         (workspace / "data/raw/mdt" / name).write_bytes(data)
@@ -120,3 +125,16 @@ def test_files_that_no_stage_reads_are_checked_unless_dvc_ignores_them(workspace
     assert set(workspace.json("reports/privacy.json")["files"]) == {
         f"data/raw/mdt/{name}" for name in held
     }
+
+
+def test_scrubbing_takes_every_identifier_and_nothing_else(tmp_path):
+    number = MADE_UP.decode()
+    (tmp_path / "a.csv").write_text(
+        "time,Calling MSISDN,IMSI paging attempts,key,note\n"
+        f"2026-03-02,{number},12,IMSI={number};eNodeB ID=7;Cell ID=1,imsi: {number} lost\n"
+    )
+    write_scrubbed(tmp_path / "a.csv", tmp_path / "b.csv", InputOptions())
+    assert (tmp_path / "b.csv").read_text().splitlines() == [
+        "time,IMSI paging attempts,key,note",
+        "2026-03-02,12,eNodeB ID=7;Cell ID=1,imsi:  lost",
+    ]

@@ -11,6 +11,8 @@ from ranflow.cli.outputs import spare_inputs, table_option, write_table
 from ranflow.errors import InputError
 
 if TYPE_CHECKING:
+    import pandas as pd
+
     from ranflow.rsrp.sources import Measurements
     from ranflow.workspace.params import Params
 
@@ -121,13 +123,11 @@ def compare(
     """Score models under the four splits."""
     from ranflow.rsrp.comparison import comparison, held_out_predictions, rmse_by_split, sample_of
     from ranflow.rsrp.maps import ground_of
-    from ranflow.rsrp.points import local_crs, points_of
 
     spare_inputs([out], *files)
     params = _params(headers, preset=preset, models=models or None)
     measured, settings = _measurements(files, params), params.rsrp.with_preset()
-    crs = local_crs(measured.rows)
-    points = points_of(measured.rows, crs)
+    points, crs = _points(measured)
     points = points[sample_of(points, max_rows, params.seed)]
     ground = ground_of(points, measured.rasters, crs)
     outcomes = held_out_predictions(lambda: (points, ground), settings, params.seed)
@@ -141,10 +141,8 @@ def compare(
 def audit(files: Files, headers: Headers = None) -> None:
     """List the cell table's entries that disagree with the measurements, as CSV."""
     from ranflow.rsrp.audit import audit
-    from ranflow.rsrp.points import local_crs, points_of
 
-    rows = _measurements(files, _params(headers)).rows
-    write_table(None, audit(points_of(rows, local_crs(rows))))
+    write_table(None, audit(_points(_measurements(files, _params(headers)))[0]))
 
 
 def _params(headers: list[str] | None, **options: object) -> "Params":
@@ -170,6 +168,16 @@ def _measurements(files: list[Path], params: "Params") -> "Measurements":
     for sentence in in_words(measured.set_aside):
         _warn(f"set aside: {sentence}")
     return measured
+
+
+def _points(measured: "Measurements") -> tuple["pd.DataFrame", str | None]:
+    """With their coordinate system."""
+    from ranflow.rsrp.points import local_crs, points_of, what_is_missing
+
+    points = points_of(measured.rows, crs := local_crs(measured.rows))
+    for note in what_is_missing(points):
+        _warn(note)
+    return points, crs
 
 
 def _warn(message: str) -> None:

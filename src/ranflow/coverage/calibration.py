@@ -72,6 +72,8 @@ def unlisted(network: Network, samples: pd.DataFrame) -> dict[str, Any]:
 
 def calibrate(network: Network, samples: pd.DataFrame) -> Calibrated:
     """`samples` are as `samples.drawn` gives them. A fit that tests worse is not kept."""
+    if len(samples) and not samples["rsrp_dbm"].count():
+        return Calibrated({}, {"status": "the samples have no column of RSRP"})
     record = unlisted(network, samples)
     network, samples = enough(network, samples)
     clear_dbm, terms = terms_of(network, samples)

@@ -38,7 +38,7 @@ def notes_on(numbers: Mapping[str, float], record: Mapping[str, Any]) -> list[st
     if (share := record.get("unlisted_share", 0)) > FEW_UNLISTED:
         unused.append(
             f"{share:.0%} of the samples are not used, since the table does not put their cells on "
-            f"the map: {record['unlisted_cells']}"
+            f"the map, or on their band: {record['unlisted_cells']}"
         )
     if not numbers:
         return [UNCALIBRATED, f"No calibration: {record['status']}", *unused]

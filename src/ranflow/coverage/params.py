@@ -11,6 +11,8 @@ from ranflow.pipeline.params import Section, Window
 TILE_PIXEL_M = 5.0
 MOST_REACH_PIXELS = 2000
 USUAL_CARRIER = (2600.0, 15.2)
+# How far under the strongest tenth a small or indoor cell is.
+SMALL_CELL_DB = 10
 PUBLISHED_SCHEDULE = {
     "model": "alexnet",
     "tiles": 10_000,
@@ -95,11 +97,13 @@ class NewSite(Section):
     tilt_deg: Within30 = 6
 
     def carrier(self, network: Sequence[tuple[float, float]] = ()) -> dict[str, float]:
-        """What is not set follows the `network`'s frequencies and powers.
+        """What is not set follows the `network`'s frequencies and powers, but for small cells'.
 
         On a frequency of its own a site would meet no interference, and seem to gain more.
         """
         network = network or [USUAL_CARRIER]
+        strong_dbm = sorted(one for _, one in network)[len(network) * 9 // 10] - SMALL_CELL_DB
+        network = [pair for pair in network if pair[1] >= strong_dbm]
         frequency_mhz = self.frequency_mhz or mode(sorted(one for one, _ in network))
         alike = [pair for pair in network if pair[0] == frequency_mhz] or network
         power_dbm = median_low(one for _, one in alike)

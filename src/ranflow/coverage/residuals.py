@@ -11,6 +11,7 @@ from ranflow.coverage.network import Network, by_mast, cell_keys
 from ranflow.coverage.params import Propagation
 from ranflow.pipeline.frames import positions_in
 from ranflow.readers.identity import id_keys
+from ranflow.readers.measurements import OTHER_BAND_SHARE
 
 NUMBERS = ("pattern_share", "diffraction_share", "indoor_db", "blocked_db", "slope_db", "offset_db")
 """The fields of `Propagation` that calibration fits. The loss is linear in them."""
@@ -27,8 +28,11 @@ def sample_keys(samples: pd.DataFrame) -> pd.Series:
 
 
 def cell_numbers(network: Network, samples: pd.DataFrame) -> Ints:
-    """The position of each sample's cell in the network, or -1."""
-    return positions_in(cell_keys(network.cells), sample_keys(samples))
+    """The position of each sample's cell in the network, or -1, as for one on another band."""
+    number = positions_in(cell_keys(network.cells), sample_keys(samples))
+    listed_mhz = np.array([*(cell.frequency_mhz for cell in network.cells), np.nan])[number]
+    apart = np.abs(samples.get("frequency_mhz", np.nan) / listed_mhz - 1)
+    return np.where(apart > OTHER_BAND_SHARE, -1, number)
 
 
 def terms_of(network: Network, samples: pd.DataFrame) -> tuple[Floats, Floats]:

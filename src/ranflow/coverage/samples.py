@@ -13,7 +13,7 @@ from ranflow.readers.measurements import link_tables, stream_links
 from ranflow.readers.options import InputOptions
 from ranflow.readers.records import ORIGIN
 
-MEASURED = ["time", "cell", *POSITIONS, "rsrp_dbm"]
+MEASURED = ["time", "cell", *POSITIONS, "rsrp_dbm", "frequency_mhz"]
 MOST_SAMPLES = 1_000_000
 
 
@@ -25,7 +25,7 @@ def stream_measured(path: Path, options: InputOptions) -> Iterator[pd.DataFrame]
 
 
 def drawn(stretches: Iterable[pd.DataFrame], heights: HeightMap, seed: int) -> pd.DataFrame:
-    """`cell`, `row`, `column` and `rsrp_dbm` of at most `MOST_SAMPLES` of the samples on the map.
+    """The columns of `no_samples`, for at most `MOST_SAMPLES` of the samples on the map.
 
     Each sample's lot is a seeded hash of its values, and the lowest lots are kept, in their order.
     So a copy counts once, it does not matter how the files are cut, and any first rows are a fair
@@ -50,4 +50,5 @@ def drawn(stretches: Iterable[pd.DataFrame], heights: HeightMap, seed: int) -> p
 
 def no_samples() -> pd.DataFrame:
     kinds = {"cell": "str", "row": "int32", "column": "int32", "rsrp_dbm": "float32"}
+    kinds["frequency_mhz"] = "float32"
     return pd.DataFrame(columns=list(kinds)).astype(kinds)

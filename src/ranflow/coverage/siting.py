@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -61,7 +62,13 @@ class Siting:
         notes += _note(rows, rows["azimuth_deg"].isna(), "without an azimuth, so omnidirectional")
         loud = f"over {LIKELY_POWER_DBM} dBm, which is a whole carrier's power, not a subcarrier's"
         notes += _note(rows, rows["power_dbm"] > LIKELY_POWER_DBM, loud)
-        return self._cells(rows), notes + more + self._unfiled(rows)
+        for name, other in permutations(TILTS[:2]):
+            half = rows[name].isna() & rows[other].notna() & unfiled
+            notes += _note(rows, half, f"without {name}, which is taken as 0")
+        cells = self._cells(rows)
+        upwards = pd.Series([cell.tilt_deg < 0 for cell in cells], rows.index)
+        notes += _note(rows, upwards, "given a negative tilt, so point upwards")
+        return cells, notes + more + self._unfiled(rows)
 
     def candidates(
         self, table: pd.DataFrame, defaults: NewSite, network: Sequence[Cell]

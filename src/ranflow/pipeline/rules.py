@@ -5,6 +5,10 @@ from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
 from ranflow.pipeline.params import Expectation
 
 Ranges = Mapping[str, tuple[float, float, str]]
@@ -85,3 +89,23 @@ def columns_of(expectation: Expectation) -> list[str]:
 
 
 TIMED = present("time", "no readable time")
+
+
+def out_of_range(
+    ranges: Ranges, rows: pd.DataFrame, first: Mapping[str, ArrayLike] | None = None
+) -> pd.Series:
+    """The reason for each row that fails `first` or `in_ranges`, without Great Expectations."""
+    failures = {
+        reason: ((values := rows[name].to_numpy()) < low) | (values > high)
+        for name, (low, high, reason) in ranges.items()
+        if name in rows
+    }
+    return first_reasons({**(first or {}), **failures}, rows.index)
+
+
+def first_reasons(failures: Mapping[str, ArrayLike], index: pd.Index) -> pd.Series:
+    number = np.full(len(index), -1, np.int8)
+    for position, failed in reversed(list(enumerate(failures.values()))):
+        number[np.asarray(failed)] = position
+    bad = number >= 0
+    return pd.Series(pd.array(list(failures), dtype="str")[number[bad]], index[bad])

@@ -16,14 +16,21 @@ from ranflow.readers.inspect import any_tables
 from ranflow.readers.layers import SIDECAR_SUFFIXES, TEXT_SUFFIXES, is_layer_file
 from ranflow.readers.measurements import RASTER_SUFFIXES
 from ranflow.readers.options import InputOptions
-from ranflow.readers.privacy import beside_their_names, mentions, named_in
+from ranflow.readers.privacy import (
+    LONG_ID,
+    beside_their_names,
+    mentions,
+    named_in,
+    without_mentions,
+)
 from ranflow.readers.sources import reading, sources
 from ranflow.readers.tables import PARQUET_SUFFIXES, TABLE_SUFFIXES, WORKBOOK_SUFFIXES, read_tables
 from ranflow.readers.variables import ARRAY_SUFFIXES
 
 OPENING_CHARACTERS = 2**18
 IMPERSONAL_SUFFIXES = {*RASTER_SUFFIXES, *ARRAY_SUFFIXES, ".ovr", ".png", ".jpg", ".jpeg"}
-LONG_ID = r"(?i)[\da-f]{10}"
+# A note may give a ticket's number, but seldom several, or one as long as an IMSI.
+SEVERAL, IMSI_DIGITS = 3, 14
 
 
 def identifiers_in(path: Path, options: InputOptions) -> list[str]:
@@ -61,7 +68,8 @@ def _in_other_file(path: Path, options: InputOptions) -> list[str]:
             if b"\0\0" in source.file.peek():
                 raise InputError(path, "ranflow does not read this kind of file", "")
             opening = source.text().read(OPENING_CHARACTERS)
-            if re.search(LONG_ID, opening):
+            ids = re.findall(LONG_ID, opening)
+            if len(ids) >= SEVERAL or any(len(one) >= IMSI_DIGITS for one in ids):
                 return named_in(opening, options.private_columns)
     return []
 
@@ -82,7 +90,7 @@ def _parquet_mentions(path: Path, declared: list[str]) -> bool:
 def write_scrubbed(path: Path, out: Path, options: InputOptions) -> list[str]:
     """A CSV a sheet, with values as they were spelt. Returns the headers that held identifiers."""
     tables = list(any_tables(path, options)) if is_layer_file(path) else read_tables(path, options)
-    suffix = out.suffix.lower()
+    tables, suffix = list(map(without_mentions, tables)), out.suffix.lower()
     if suffix != ".zip" and (suffix != ".csv" or len(tables) > 1):
         fix = "End the name in .zip, or for a single table in .csv."
         raise InputError(

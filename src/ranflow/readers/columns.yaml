@@ -43,7 +43,7 @@ fields:
   site_longitude: [site lon, cell longitude, cell lon]
   site_latitude: [site lat, cell latitude, cell lat]
   path_loss_db: [path loss, path loss (db), plreal]
-  height_m: [height, antenna height, 挂高]
+  height_m: [antenna height, 挂高, height]
   electrical_tilt_deg: [electrical downtilt, electrical tilt, e tilt, tilt ele, 电下倾角, downtilt, tilt]
   mechanical_tilt_deg: [mechanical downtilt, mechanical tilt, m tilt, tilt mec, 机械下倾角]
   tilt_deg: [total tilt, total downtilt, 总下倾角]
@@ -187,14 +187,20 @@ units:
   _ms: {ms: 1, 毫秒: 1, s: 1000, 秒: 1000}
   _kbps: {kbps: 1, kbit/s: 1, Mbps: 1000, Mbit/s: 1000}
   _ratio: {"%": null, percent: 0.01, permille: 0.001}  # under "%" stand both 0.99 and 99
-  _m: {m: 1, metres: 1, meters: 1, 米: 1, cm: 0.01, km: 1000, ft: 0.3048, feet: 0.3048}
-  _deg: {deg: 1, degrees: 1, °: 1, 度: 1, 0.1deg: 0.1, 0.1°: 0.1, 0.1度: 0.1, rad: 57.29577951308232}
+  _m: {m: 1, metre: 1, metres: 1, meter: 1, meters: 1, 米: 1, cm: 0.01, km: 1000, ft: 0.3048,
+       feet: 0.3048}
+  easting: {m: 1}
+  northing: {m: 1}
+  _deg: &degrees {0.1deg: 0.1, 0.1degree: 0.1, 0.1degrees: 0.1, 0.1°: 0.1, 0.1度: 0.1, deg: 1, degree: 1,
+                  degrees: 1, °: 1, 度: 1, rad: 57.29577951308232}
+  itude: *degrees
   _mhz: {MHz: 1, Hz: 1e-6, kHz: 1e-3, GHz: 1000}
   _dbm: {dBm: 1, 0.1dBm: 0.1, 0.1毫瓦分贝: 0.1}
 
 # Units that no factor turns into the column's own. A header that gives one is refused.
 other_units:
-  _dbm: [W, mW, kW, watts, dBW]
+  _dbm: [W, mW, kW, watt, watts, dBW]
+  _mhz: [EARFCN, NRARFCN, ARFCN, UARFCN, 频点]
 
 # The keys inside a packed key or a distinguished name.
 packed_keys:
@@ -224,4 +230,4 @@ gauges: [dl_prb_used, dl_prb_avail, ul_prb_used, ul_prb_avail]
 # Words in a ratio's header that say which way is better. The first list to match decides.
 better:
   low: [drop, fail, error, bler, loss, block, congest, util, usage, 掉, 失败, 误块, 丢包, 拥塞, 利用率]
-  high: [succ, avail, cover, 成功, 接通, 覆盖]
+  high: [succ, sr\b, avail, cover, 成功, 接通, 覆盖]

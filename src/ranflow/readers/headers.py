@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 
 from ranflow.errors import InputError
@@ -80,13 +80,13 @@ class Headers:
                 "Rename or delete one.",
             )
         units = catalogue().units_of(name)
-        if other := _unit(header, catalogue().other_units_of(name)):
+        if other := _unit_anywhere(header, catalogue().other_units_of(name)):
             raise InputError(
                 self._table.where(),
-                f"the column '{header}' is in {other}",
+                f"the column '{header}' is given as {other}",
                 f"Give it in {next(iter(units))}.",
             )
-        stated = _unit(header, units)
+        stated = _unit_anywhere(header, units)
         unit = spelling.unit if stated in {"", "%"} else stated
         size = units.get(unit, None if is_share(name, header) else 1.0)
         listed = None if header_key(written) in self._exact else _ITEM.fullmatch(written)
@@ -99,7 +99,18 @@ def is_share(name: str, header: str) -> bool:
 
 
 def _unit(header: str, units: Iterable[str]) -> str:
+    return _among(split_unit(header)[1].replace(" ", ""), units)
+
+
+def _unit_anywhere(header: str, units: Collection[str]) -> str:
+    """Of a header that is matched already, such as a user's `HeightFt` or `Height (ft AGL)`."""
+    words = (
+        re.findall(r"[^\W_]{2,}", re.sub("(?<=[a-z]{2})(?=[A-Z])", " ", header)) if units else []
+    )
+    return _unit(header, units) or next(filter(None, (_among(one, units) for one in words)), "")
+
+
+def _among(unit: str, units: Iterable[str]) -> str:
     """Letter case counts only where it tells bytes from bits."""
-    unit = split_unit(header)[1].replace(" ", "")
     alike = (one for one in units if unit.lower() == one.lower())
     return next((one for one in alike if unit == one or not one.endswith("B")), "")

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from ranflow.errors import InputError
 from ranflow.readers.catalogue import header_key, split_unit
 from ranflow.readers.columns import Columns, tables_with
 from ranflow.readers.coordinates import IN_DEGREES, declared_crs, to_wgs84
@@ -24,6 +25,9 @@ ANTENNA = ["height_m", "azimuth_deg", *TILTS, "frequency_mhz", "power_dbm"]
 MEASURED = ["rsrp_dbm", "path_loss_db"]
 # What a drive test calls the receiver's own height and heading, and a cell table the antenna's.
 OF_EITHER_END = {"height_m": {"height"}, "azimuth_deg": {"azimuth", "方位角"}}
+MOBILE_MHZ = (300, 7125)
+# A sample this far from its cell's frequency is of another cell with the same id.
+OTHER_BAND_SHARE = 0.1
 RASTER_SUFFIXES = {".tif", ".tiff"}
 
 
@@ -57,7 +61,11 @@ def stream_links(tables: Iterable[Columns], *, times: bool = False) -> Iterator[
     """
 
     def rows(columns: Columns) -> pd.DataFrame:
-        signal, frame = heard(columns), _numbers(columns).drop(columns=_of_receiver(columns))
+        signal, frame = heard(columns), _numbers(columns).drop(columns=of_receiver(columns))
+        if doubt := _not_megahertz(columns, frame):
+            if _is_joined(columns):
+                raise doubt
+            del frame["frequency_mhz"]  # the cell table has it
         if columns.has("rsrp_dbm") or columns.has("rsrp_index"):
             frame["rsrp_dbm"] = _single(signal["rsrp_dbm"].mask(signal["older"]))
         timed = {"time": columns.times()} if times and columns.has("time") else {}
@@ -71,6 +79,8 @@ def read_antennas(tables: Iterable[Columns]) -> pd.DataFrame:
 
     def rows(columns: Columns) -> pd.DataFrame:
         numbers = _numbers(columns)
+        if doubt := _not_megahertz(columns, numbers):
+            raise doubt
         own = [name for name in [*DEGREES, *METRES, *PIXEL] if name in numbers]
         sited = numbers.rename(columns=dict(zip(own, at_site(own), strict=True)))
         sited = sited.loc[:, ~sited.columns.duplicated(keep="last")]
@@ -80,18 +90,21 @@ def read_antennas(tables: Iterable[Columns]) -> pd.DataFrame:
     return stacked(tables, rows)
 
 
-def _of_receiver(columns: Columns) -> list[str]:
-    """Unless the table gives the site's position too, or the user has named the column."""
-    if columns.has("site_x_m") or columns.has("site_longitude"):
+def of_receiver(columns: Columns) -> list[str]:
+    """The columns that are not read: none if the table gives the site's position too."""
+    if _is_joined(columns):
         return []
     return [
         name
         for name, words in OF_EITHER_END.items()
         for header in columns.headers(name)
-        if header != name
-        and name not in columns.options.columns
+        if header not in (name, columns.options.columns.get(name))
         and words & {header_key(header), header_key(split_unit(header)[0])}
     ]
+
+
+def _is_joined(columns: Columns) -> bool:
+    return columns.has("site_x_m") or columns.has("site_longitude")
 
 
 def _numbers(columns: Columns) -> pd.DataFrame:
@@ -111,6 +124,21 @@ def _numbers(columns: Columns) -> pd.DataFrame:
         electrical = parts[TILTS[0]].fillna(0 * whole)
         others[TILTS] = np.column_stack([electrical, (whole - electrical).fillna(parts[TILTS[1]])])
     return pd.concat([frame, _single(others)], axis=1)
+
+
+def _not_megahertz(columns: Columns, numbers: pd.DataFrame) -> InputError | None:
+    """Under a header with no unit, a band's or a channel's number could pass for a frequency."""
+    for header in columns.headers("frequency_mhz"):
+        given = numbers["frequency_mhz"][numbers["frequency_mhz"].between(0, 1e7, "neither")]
+        odd = given[~given.between(*MOBILE_MHZ)]
+        sure = "hz" in header_key(header) or header == columns.options.columns.get("frequency_mhz")
+        if not sure and len(odd) > len(given) / 10:
+            return InputError(
+                columns.table.where(odd.index[0]),
+                f"'{header}' is {odd.iloc[0]:g}, which looks like a band, a channel number or GHz",
+                "Give the frequency, with MHz or GHz in its header.",
+            )
+    return None
 
 
 def _single(values: pd.DataFrame | pd.Series) -> pd.DataFrame | pd.Series:

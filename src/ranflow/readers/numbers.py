@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from ranflow.arrays import Floats
 from ranflow.errors import InputError
+from ranflow.readers.catalogue import catalogue, header_key
 from ranflow.readers.options import InputOptions
 from ranflow.readers.table import Table, text_headers
 
@@ -42,7 +43,7 @@ def number_arrays(table: Table, headers: Iterable[str], options: InputOptions) -
     if spelt := {header: one for header, one in given.items() if header not in columns}:
         # As one column, since each call costs more than a small file's values do.
         values = pd.concat(spelt.values(), ignore_index=True).astype("str")
-        decimal = _decimal_mark(table, values, list(spelt), options.decimal)
+        decimal = _decimal_mark(table, values, list(spelt), options)
         columns |= zip(
             spelt, _parsed(values, decimal).reshape(len(spelt), len(table.frame)), strict=True
         )
@@ -75,9 +76,10 @@ def _bare(text: pd.Series) -> pd.Series:
     )
 
 
-def _shown_mark(table: Table) -> str | None:
+def _shown_mark(table: Table, options: InputOptions) -> str | None:
     """The decimal mark that most values need, if any can be read with only one of them."""
-    spelt = [table.frame[header] for header in text_headers(table.frame)]
+    labels = catalogue().label_keys(options.columns)  # the id 1001.1 shows nothing
+    spelt = [table.frame[one] for one in text_headers(table.frame) if header_key(one) not in labels]
     every = pd.concat(spelt, ignore_index=True).array if spelt else pd.array([], "str")
     for values in (every[:: 1 + len(table.frame) // VOTING_ROWS], every):
         marked = _bare(pd.Series(values[pd.Series(values).str.contains("[.,]")].unique()))
@@ -87,17 +89,19 @@ def _shown_mark(table: Table) -> str | None:
     return None
 
 
-def _decimal_mark(table: Table, values: pd.Series, headers: list[str], declared: str | None) -> str:
+def _decimal_mark(
+    table: Table, values: pd.Series, headers: list[str], options: InputOptions
+) -> str:
     """`values` holds those columns, end to end."""
     marked = values[values.str.contains("[.,]")]
     if marked.empty:
         return "."
-    if mark := _shown_mark(table):
+    if mark := _shown_mark(table, options):
         return mark
     unsure = marked[_bare(marked).str.fullmatch(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")]
     if unsure.empty:
         return "."
-    mark = table.settle("decimal", _shown_mark) or declared
+    mark = table.settle("decimal", lambda one: _shown_mark(one, options)) or options.decimal
     # In a comma-separated file or a workbook, nothing hints at a decimal comma.
     if mark or table.separator in {",", ""}:
         return mark or "."

@@ -16,7 +16,10 @@ def as_fractions(table: Table, header: str, values: Floats, options: InputOption
     """A column of shares. A small one, such as a drop rate, goes the way of the file's others."""
     if _has_signs(table, header) or not values[np.isfinite(values)].any():
         return values
-    scale = table.settle("percent", lambda one: _scale(_shares(one, options))) or options.percent
+    own = (
+        _scale(pd.DataFrame({header: values})) if catalogue().better_of(header) == "high" else None
+    )
+    scale = own or table.settle("percent", lambda one: _of_file(one, options))
     if not scale:
         raise InputError(
             table.where(),
@@ -43,6 +46,13 @@ def _shares(table: Table, options: InputOptions) -> pd.DataFrame:
         header for header in sorted(share_headers(table, options)) if not _has_signs(table, header)
     ]
     return read_numbers(table, plain, options)
+
+
+def _of_file(table: Table, options: InputOptions) -> str | None:
+    """Only success rates speak against what the user has declared: a load may be on any scale."""
+    shares = _shares(table, options)
+    successes = [name for name in shares if catalogue().better_of(name) == "high"]
+    return _scale(shares[successes]) or options.percent or _scale(shares)
 
 
 def _scale(shares: pd.DataFrame) -> str | None:

@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 
+import pandas as pd
+
 from ranflow.readers.catalogue import header_key
 from ranflow.readers.numbers import NO_VALUE
 from ranflow.readers.objects import packed_headers
-from ranflow.readers.table import Table
+from ranflow.readers.table import Table, text_headers
 
 _KINDS = "imsi|imeisv|imei|msisdn|supi|suci|iccid"
 _NUMBERS = "手机号|电话号|phone.?number"
@@ -16,7 +18,9 @@ _HEADER = re.compile(
     rf"(?:mr|ue|user|subscriber|served|sim|device|用户|终端)*(?:{_KINDS}|{_NUMBERS})"
     r"(?:id|no|number|code|号|码|号码|\d|\[\d\]|\(.*\))*"
 )
-_PACKED = rf"(?i),? ?\b(?:{_KINDS}) ?= ?[^,]*"
+_PACKED = rf"(?i)^(?:{_KINDS}) ?= ?[^,;|]*[,;|]? ?|[,;|]? ?\b(?:{_KINDS}) ?= ?[^,;|]*"
+_BESIDE_ITS_NAME = rf"(?i)\b({_KINDS})(\W{{1,4}})\d{{8,}}"
+LONG_ID = r"[\dA-Fa-f]{10,}"
 
 
 def is_private(header: str, declared: Iterable[str]) -> bool:
@@ -36,12 +40,31 @@ def named_in(text: str, declared: list[str]) -> list[str]:
 
 def beside_their_names(text: str) -> list[str]:
     """The kinds that this text gives values of outside any column, as in `IMSI="0010…"`."""
-    return sorted(set(re.findall(rf"(?i)\b({_KINDS})\W{{1,4}}\d{{8}}", text)))
+    return sorted({kind for kind, _ in re.findall(_BESIDE_ITS_NAME, text)})
+
+
+def without_mentions(table: Table) -> Table:
+    """Also searches free text, which is too slow for every read and reaches no stage's output."""
+    texts = {header: table.frame[header] for header in text_headers(table.frame)}
+    bare = {
+        name: one.str.replace(_BESIDE_ITS_NAME, r"\1\2", regex=True) for name, one in texts.items()
+    }
+    held = [name for name, one in bare.items() if not one.equals(texts[name])]
+    return replace(table, frame=table.frame.assign(**bare), private=(*table.private, *held))
+
+
+def _by_its_values(column: pd.Series) -> bool:
+    """Under a header such as `Calling MSISDN`, which might as well be a counter's."""
+    return bool(column.dropna()[:100].astype("str").str.match(rf"\+?{LONG_ID}").any())
 
 
 def without_identifiers(table: Table, declared: Iterable[str]) -> Table:
     frame = table.frame
-    headers = [header for header in frame if is_private(header, declared)]
+    headers = [
+        header
+        for header in frame
+        if is_private(header, declared) or (named_in(header, []) and _by_its_values(frame[header]))
+    ]
     held = [
         header
         for header in headers

@@ -21,8 +21,14 @@ MOST_PADDED_VALUES = 50_000_000
 # Rows that share this many evenly spaced delays are samples of a profile, noise and all.
 LEAST_SAMPLED_BINS = 24
 # Headers of what the paths of one snapshot may be sorted by, and of what tells links apart.
-OF_A_PATH = "path|ray|cluster|order|depth|bounce|reflect|interact|type|los|fading|phase|doppler"
-OF_A_LINK = "(?:[rt]x|receiver|transmitter|link|ue|user|bs|cell|antenna)(?:id|index|idx|no|name)?"
+OF_A_PATH = (
+    "path|(?<!ar)ray|cluster|order|depth|bounce|reflect|diffract|scatter|interact|material|type|"
+    "los|fading|phase|doppler"
+)
+OF_A_LINK = (
+    "(?:[rt]x|receiver|transmitter|link|ue|user|bs|cell|ant|antenna|array|position|location)+"
+    "(?:id|index|idx|no|number|name)?|freq(?:uency)?(?:[kmg]?hz)?"
+)
 
 
 def headers_of(columns: Columns) -> dict[str, tuple[str, Convert]]:
@@ -84,6 +90,9 @@ def sounding_in(columns: Columns, layout: Layout) -> Sounding:
 def series_in(columns: Columns, only: str | None = None) -> Series:
     """Every column that is mostly numbers, or `only` that one."""
     table, clocks = columns.table, _clocks(columns)
+    for header in (*columns.headers("link"), *columns.headers("link id")):
+        if (count := table.frame[header].nunique()) > 1:
+            raise InputError(table.where(), f"it holds {count:,} links", "Give each a file.")
     used = {header for name, (header, _) in headers_of(columns).items() if name in clocks}
     used.update(*(columns.headers(name) for name in ("time", "date", "simulated")))
     names = [header for header in table.frame if header not in used]
@@ -145,14 +154,15 @@ def _ask_about_groups(columns: Columns, which: Ints) -> None:
     for header, values in columns.table.frame.items():
         key = header_key(header)
         unclocked = not which.any() and header not in used and not re.search(OF_A_PATH, key)
-        if not (unclocked or re.fullmatch(OF_A_LINK, key)):
+        if not ((of_a_link := re.fullmatch(OF_A_LINK, key)) or unclocked):
             continue
         groups = which + (which.max() + 1) * (pd.factorize(values)[0] + 1)
-        blocks = 1 + np.count_nonzero(np.diff(groups))
-        if which.max() + 1 < blocks <= len(which) / 2 and blocks == len(pd.unique(groups)):
+        count = len(pd.unique(groups))
+        in_blocks = count == 1 + np.count_nonzero(np.diff(groups))
+        if which.max() + 1 < count <= len(which) / 2 and (of_a_link or in_blocks):
             raise InputError(
                 columns.table.where(),
-                f"'{header}' is unknown, and divides the paths into {blocks:,} groups",
+                f"'{header}' divides the paths into {count:,} groups, which would be merged",
                 "Call it snapshot if it numbers them. If it tells links apart, give each a file. "
                 "If it only describes a path, start its name with 'path'.",
             )

@@ -1,12 +1,19 @@
 """What makes a row impossible by itself."""
 
-from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
-from ranflow.pipeline.rules import AZIMUTH, OF_SAMPLES, ON_EARTH, Ranges, Rule, in_ranges, present
+from ranflow.pipeline.rules import (
+    AZIMUTH,
+    OF_SAMPLES,
+    ON_EARTH,
+    Ranges,
+    Rule,
+    in_ranges,
+    out_of_range,
+    present,
+)
 from ranflow.readers.measurements import DEGREES, METRES, at_site
 
 OF_A_PLACE: Ranges = {
@@ -55,17 +62,4 @@ def rules(rows: pd.DataFrame) -> list[Rule]:
 
 def impossible(rows: pd.DataFrame) -> pd.Series:
     """What `rules` would find, for a command that would take longer to import them than to run."""
-    failures = {"no cell id": rows["cell"].isna()} | {
-        reason: ((values := rows[name].to_numpy()) < low) | (values > high)
-        for name, (low, high, reason) in RANGES.items()
-        if name in rows
-    }
-    return first_reasons(failures, rows.index)
-
-
-def first_reasons(failures: Mapping[str, ArrayLike], index: pd.Index) -> pd.Series:
-    number = np.full(len(index), -1, np.int8)
-    for position, failed in reversed(list(enumerate(failures.values()))):
-        number[np.asarray(failed)] = position
-    bad = number >= 0
-    return pd.Series(pd.array(list(failures), dtype="str")[number[bad]], index[bad])
+    return out_of_range(RANGES, rows, {"no cell id": rows["cell"].isna()})

@@ -1,14 +1,16 @@
 """Puts each row's antenna beside it, and finds the rows that cannot be a link."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import pandas as pd
 from pyproj import Geod
 
 from ranflow.arrays import Bools, Floats, Ints
 from ranflow.errors import InputError
-from ranflow.readers.measurements import DEGREES, METRES, at_site
+from ranflow.pipeline.rules import first_reasons
+from ranflow.readers.measurements import ANTENNA, DEGREES, METRES, OTHER_BAND_SHARE, at_site
 from ranflow.rsrp.cells import OF_CELL, positions_of
-from ranflow.rsrp.checks import first_reasons
 from ranflow.rsrp.points import ASSUMED, POSITIONS, axes_of
 from ranflow.rsrp.sampling import hashes
 from ranflow.rsrp.set_aside import NO_POSITION, NO_RSRP
@@ -16,7 +18,6 @@ from ranflow.rsrp.set_aside import NO_POSITION, NO_RSRP
 # LTE's timing advance reaches 100 km.
 LONGEST_LINK_M = 150_000
 LONGEST_DEGREE_M = 111_700
-OTHER_BAND_SHARE = 0.1
 # These three are spelt out only for the rows that they strike.
 UNKNOWN, TOO_FAR, FAULTY = "unknown", "too far", "faulty"
 
@@ -26,7 +27,8 @@ def joined(
 ) -> tuple[pd.DataFrame, pd.Series]:
     """The rows with their antennas, and the reason for each that cannot be used.
 
-    What a row says of its own antenna stands. A path loss becomes the power that it would leave.
+    What a row says of its own antenna stands if it gives the site too, or is to be predicted. A
+    path loss becomes the power that it would leave.
     """
     axes = axes_of(rows)
     ends = [*axes, *at_site(axes)]
@@ -36,7 +38,9 @@ def joined(
         if "frequency_mhz" in rows and "frequency_mhz" in cells and ends[2] not in rows:
             apart = (rows["frequency_mhz"] / _taken(cells["frequency_mhz"], at, rows) - 1).abs()
             failures["the cell table has this id on another band"] = apart > OTHER_BAND_SHARE
-        rows = _with_antennas(rows, cells, at)
+        bare = _blank(rows, ends[2:3]) if ends[2] in rows else np.ones(len(rows), bool)
+        listed = ANTENNA if measured else ["frequency_mhz"]
+        rows = _with_antennas(rows, cells, at, dict.fromkeys(listed, bare))
     rows = rows.assign(**{name: np.nan for name in ends if name not in rows})
     unsited = _blank(rows, ends[2:])
     if cells is not None:
@@ -83,13 +87,17 @@ def stop_if_degrees_as_metres(rows: pd.DataFrame, where: str) -> None:
         )
 
 
-def _with_antennas(rows: pd.DataFrame, cells: pd.DataFrame, at: Ints) -> pd.DataFrame:
+def _with_antennas(
+    rows: pd.DataFrame, cells: pd.DataFrame, at: Ints, overruled: Mapping[str, Bools]
+) -> pd.DataFrame:
+    """The table fills blanks, and replaces the values that are `overruled`."""
     columns = {"cell": _taken(cells["cell"], at, rows).fillna(rows["cell"])}
     for name in cells.columns.intersection(OF_CELL):
         if name not in rows:
             columns[name] = _taken(cells[name], at, rows)
-        elif _blank(rows, [name]).any():
-            columns[name] = rows[name].fillna(_taken(cells[name], at, rows))
+        elif (open_to := _blank(rows, [name]) | overruled.get(name, False)).any():
+            listed = _taken(cells[name], at, rows)
+            columns[name] = rows[name].mask(open_to & listed.notna(), listed)
     return rows.assign(**columns)
 
 

@@ -14,7 +14,7 @@ from ranflow import __version__
 from ranflow.errors import InputError
 from ranflow.pipeline import store
 from ranflow.pipeline.frames import parquet_bytes, read_frame
-from ranflow.readers.measurements import DEGREES, MEASURED, METRES, at_site, read_links
+from ranflow.readers.measurements import DEGREES, MEASURED, METRES, at_site, of_receiver, read_links
 from ranflow.readers.options import InputOptions
 from ranflow.rsrp.cells import KEY, cell_table, cells_in, updated
 from ranflow.rsrp.links import described
@@ -80,6 +80,9 @@ class Predictor:
             given = pd.concat([one.table.frame for one in tables], ignore_index=True)
         where, crs = tables[0].table.where(), self.manifest["crs"]
         rows = read_links(tables).assign(file=str(tables[0].table.path))
+        for name in of_receiver(tables[0]):
+            said = f"'{tables[0].headers(name)[0]}' is taken for the receiver's. For the antenna's"
+            warn(f"{said}, call it {name}", DataWarning, stacklevel=2)
         axes, others = (DEGREES, METRES) if crs else (METRES, DEGREES)
         if not set(axes) <= set(rows):
             raise InputError(
