@@ -56,7 +56,7 @@ def test_too_few_training_periods_is_said_rather_than_passed():
 
 def test_a_finding_alerts_once_unless_it_moves_or_was_muted():
     def worse(*where, note=""):
-        finding = {"kind": findings.NETWORK_WORSE, "column": "a", "where": where}
+        finding = vars(findings.Finding(findings.NETWORK_WORSE, "a", 2, "", where))
         return {"findings": [finding], "note": note}
 
     quiet = {"findings": [], "note": ""}
@@ -71,3 +71,39 @@ def test_a_finding_alerts_once_unless_it_moves_or_was_muted():
     reports = findings.with_history({str(number): day for number, day in enumerate(days)})
     assert [one["alert"] for one in reports.values()] == [False, True, False, False, True, True]
     assert reports["3"]["findings"][0]["since"] == "1"
+
+
+def test_an_old_fault_does_not_hide_a_new_one(trained):
+    network, reference = trained
+
+    def verdict(**falls):
+        rows = network.next_day()
+        rows["kpi_0"] -= rows["unit"].map({name[1:]: one for name, one in falls.items()}).fillna(0)
+        return reference.judge(rows).to_json()
+
+    days = [
+        verdict(u1=99, u2=4),
+        verdict(u1=99, u2=4),
+        verdict(u1=99, u2=4, u3=30),
+        verdict(u1=99, u2=60, u3=30),
+    ]
+    reports = findings.with_history({str(number): day for number, day in enumerate(days)})
+    assert [one["alert"] for one in reports.values()] == [True, False, True, True]
+
+
+@pytest.mark.parametrize(
+    ("gone", "kind"), [(3, findings.CELLS_CHANGED), (12, findings.DATA_BROKEN)]
+)
+def test_one_closed_site_is_no_broken_export(gone, kind):
+    network = Network(np.random.default_rng(0), cells=60)
+    reference = network.reference()
+    assert [one.kind for one in reference.judge(network.next_day()[gone:]).findings] == [kind]
+
+
+def test_a_column_that_is_mostly_zero_is_told_by_its_mean():
+    def day(period, busy):
+        return pd.DataFrame({"period": period, "a": 10.0 * (np.arange(100) < busy)})
+
+    training = pd.concat(day(period, 5) for period in range(8))
+    [found] = Reference.of(training, [Watched("a")], 0.02).judge(day(8, 45)).findings
+    assert found.message == "a rose: mean 4.5, against 0.5 in training"

@@ -155,11 +155,12 @@ def test_a_silent_cell_never_improves_a_grade_until_it_is_retired(rows_kept):
     network = linked(("p", "good", 1), ("p", "sick", 1))
     result = graded(summed(cell=["good", "sick"], rrc_succ=[100, 20], rrc_att=100), network)
     after = summed(cell=["good", "sick"], rrc_succ=[100, 0], rrc_att=[100, 0])[:rows_kept]
-    scores = [result.rows["score"][0]]
+    scores, silent = [result.rows["score"][0]], []
     for _ in range(3):
         result = graded(after, network, result.memory)
         scores.append(result.rows["score"][0])
-        assert result.rows["silent_cells"][0] == "sick"
+        silent.append(result.rows["silent_cells"][0])
+    assert silent == ["sick", "sick", "sick" if rows_kept == 2 else ""]
     assert scores == pytest.approx([-3, -3, -3, 1])
 
 
@@ -185,3 +186,19 @@ def test_a_cells_own_histogram_goes_before_a_few_of_its_samples():
     rows = pd.DataFrame(samples).assign(longitude=np.nan, latitude=np.nan)
     counts = count_samples([rows], NO_OUTLINES)
     assert measured(cells, counts=counts).pois["coverage"].tolist() == [0.99, 0.5]
+
+
+def test_a_listed_cell_counts_only_while_it_is_in_service():
+    cells = summed(cell=["a"], rrc_succ=9, rrc_att=10)
+    network = linked(("p", "a", 1), ("p", "other", 1))
+    assert measured(cells, network).pois["completeness"].tolist() == [1]
+    lately = [pd.DataFrame({"cell": ["other"], "cell_name": "other"})]
+    found = measure("2026-03-02", cells, no_samples(), network, PARAMS, lately)
+    assert found.pois["completeness"].tolist() == [0.5]
+
+
+@pytest.mark.parametrize(("used", "usable"), [(60, True), (60_000, False)])
+def test_a_period_in_another_unit_is_not_remembered(used, usable):
+    cells = summed(cell=["a", "b"], rrc_succ=9, rrc_att=10, dl_prb_used=used, dl_prb_avail=100)
+    found = graded(cells, None)
+    assert (found.rows["usable"].all(), len(found.memory.scores) > 0) == (usable, usable)

@@ -12,7 +12,7 @@ FINE = Answers(Answer("Yes", "good"), NOT_COMPARED, NOTHING_TO_DO, Answer("Beats
 
 
 def after(*kinds, note="", periods=1):
-    found = [{"kind": kind, "column": "a", "message": "a moved", "where": []} for kind in kinds]
+    found = [vars(findings.Finding(kind, "a", 2, "a moved")) for kind in kinds]
     history = {f"2026-W0{n + 1}": {"findings": found, "note": note} for n in range(periods)}
     return with_drift(FINE, Path("reports/a"), list(findings.with_history(history).values()))
 

@@ -30,6 +30,8 @@ MEMBERS = ("about", "columns", "seen", "usual")
 LEAST_SHIFT_SIGMA = 0.25
 LEAST_MISSING_SHARE = LEAST_ROW_SHARE = 0.1
 LEAST_UNIT_SHARE = 0.01
+# Fewer units than either of these may be one site that is down or closed, and so send no rows.
+LEAST_REGION_UNITS, LEAST_REGION_SHARE = 10, 0.25
 LEAST_FAR_SHARE = 0.005
 LEAST_WORST_LOG = np.log(2.5)
 LEAST_ERROR_SHARE = 0.25
@@ -184,8 +186,10 @@ class Reference:
         for key, names in now.strangers.items():
             # Where as many have come as gone, nothing is missing: cells were renamed or replaced.
             lost = len(names) > len(now.strangers["new"])
+            lost &= len(names) >= min(LEAST_REGION_UNITS, LEAST_REGION_SHARE * usual)
             severity = self._severity(now, key, LEAST_UNIT_SHARE * usual)
-            said = f"{len(names):,} units are {key}, of {usual:,.0f} in a training period"
+            units = "1 unit is" if len(names) == 1 else f"{len(names):,} units are"
+            said = f"{units} {key}, of {usual:,.0f} in a training period"
             kind = kinds.DATA_BROKEN if lost else kinds.CELLS_CHANGED
             yield Finding(kind, f"units {key}", severity, said, tuple(sorted(names)[:MOST_NAMED]))
 
@@ -205,10 +209,10 @@ class Reference:
             yield Finding(kinds.DATA_BROKEN, name, severity, said)
 
         shift, median = self._severity(now, f"level of {name}", LEAST_SHIFT_SIGMA), values.median()
-        said = (
-            f"{name} {'rose' if shift > 0 else 'fell'}: median {median:.5g}, "
-            f"against {usual.median:.5g} in training"
-        )
+        figures = f"median {median:.5g}, against {usual.median:.5g}"
+        if not (median - usual.median) * shift > 0:  # as in a column that is mostly 0
+            figures = f"mean {values.mean():.5g}, against {usual.mean:.5g}"
+        said = f"{name} {'rose' if shift > 0 else 'fell'}: {figures} in training"
         kind = _kind_of_shift(one, values, median, usual, rose=shift > 0)
         yield Finding(kind, name, abs(shift), said)
         if name in now.steps:
@@ -227,7 +231,8 @@ class Reference:
         said = f"{name} is far {side} its own usual value in {len(far):,} of {judged:,} units"
         kind = kinds.CELLS_CHANGED if one.role == "membership" else kinds.NETWORK_WORSE
         worst = far[np.argsort(-steps[far], kind="stable")[:MOST_NAMED]]
-        return Finding(kind, name, severity, said, tuple(now.rows[UNIT].iloc[worst]))
+        sizes = tuple((steps[worst] / FAR_SIGMA).round(1).tolist())
+        return Finding(kind, name, severity, said, tuple(now.rows[UNIT].iloc[worst]), sizes)
 
 
 def prediction_reach(usual: Floats, tail: float, noise: float = 0) -> float:

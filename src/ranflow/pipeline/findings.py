@@ -23,10 +23,12 @@ ADVICE = {
     SHIFTED: "Watch the model's error, which says whether it matters.",
 }
 UNTRUSTWORTHY = {DATA_BROKEN, UNIT_CHANGED}
-# A finding near its limit comes and goes, and is not new each time.
 NOT_JUDGED = "not judged"
 """Starts the note of a period that could not be."""
+# A finding near its limit comes and goes, and is not new each time.
 REMEMBERED_PERIODS = 3
+# One that has grown by this factor is.
+GROWTH = 4
 MOST_NAMED = 10
 SILENT_CELLS = "silent cells"
 
@@ -40,6 +42,8 @@ class Finding:
     message: str
     where: tuple[str, ...] = ()
     """The worst few units, if it is not the whole network's."""
+    sizes: tuple[float, ...] = ()
+    """If those units differ in it, how far out each is, as a multiple of the least that counts."""
 
 
 def ranked(findings: Sequence[Finding]) -> list[Finding]:
@@ -61,7 +65,11 @@ def with_history(verdicts: Mapping[str, Mapping[str, Any]]) -> dict[str, dict[st
         earlier = [finding for report in told for finding in report["findings"]]
         findings = []
         for finding in verdict["findings"]:
-            since = min((old["since"] for old in earlier if _repeats(finding, old)), default=period)
+            alike = [one for one in earlier if _about(one) == _about(finding)]
+            repeated = [] if _has_grown(finding, alike) else alike
+            since = min(
+                (old["since"] for old in repeated if _repeats(finding, old)), default=period
+            )
             about = {"since": since, "ongoing": since != period, "advice": ADVICE[finding["kind"]]}
             findings.append(finding | about)
         findings.sort(key=lambda finding: finding["ongoing"])
@@ -82,8 +90,24 @@ def said(finding: Mapping[str, Any]) -> str:
     return f"{finding['message']}{where}{since}"
 
 
+def _about(finding: Mapping[str, Any]) -> tuple[str, str, bool]:
+    return finding["kind"], finding["column"], bool(finding["where"])
+
+
 def _repeats(new: Mapping[str, Any], old: Mapping[str, Any]) -> bool:
-    same = (new["kind"], new["column"]) == (old["kind"], old["column"])
-    if not new["where"] or not old["where"]:
-        return same and not new["where"] and not old["where"]
-    return same and new["where"][0] in old["where"]
+    return not new["where"] or new["where"][0] in old["where"]
+
+
+def _has_grown(new: Mapping[str, Any], alike: Sequence[Mapping[str, Any]]) -> bool:
+    """So that an old fault does not hide a new one, in the same unit or in another."""
+    if not new["sizes"]:
+        return all(new["severity"] > GROWTH * old["severity"] for old in alike)
+
+    def was(unit: str, old: Mapping[str, Any]) -> float:
+        unnamed = old["sizes"][-1] if len(old["sizes"]) == MOST_NAMED else 1
+        return float(dict(zip(old["where"], old["sizes"], strict=False)).get(unit, unnamed))
+
+    return any(
+        all(size > GROWTH * was(unit, old) for old in alike)
+        for unit, size in zip(new["where"], new["sizes"], strict=True)
+    )

@@ -9,6 +9,7 @@ from ranflow.pipeline.check_summary import arrived, set_aside_in
 from ranflow.pipeline.files import read_json
 from ranflow.pipeline.periods import length_of, shifted, spans
 from ranflow.poi import paths
+from ranflow.poi.causes import HELD
 from ranflow.poi.explorer.page import link_to
 from ranflow.poi.latest import Latest
 from ranflow.report.listings import Link, counted
@@ -141,4 +142,5 @@ def _step(row: Any) -> str:
     if not pd.isna(row.fix):
         return str(row.fix.removesuffix("."))
     kpi, cell = row.causes.partition("; ")[0], row.cells.partition("; ")[0]
+    cell = row.silent_cells.partition("; ")[0] if kpi == HELD else cell
     return f"{kpi}, at {cell}" if cell and row.membership != "cell" else str(kpi)

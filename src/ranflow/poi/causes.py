@@ -12,6 +12,7 @@ MOST_KPIS = MOST_CELLS = 3
 NOTABLE_SIGMA = -1.0
 # A low grade names its KPIs even if none is notable, but not those that barely matter.
 LEAST_SHARE_OF_WORST = 0.2
+HELD = "held by a silent cell"
 NOTES = ["causes", "cells", "missed_targets", "silent_cells"]
 COLUMNS = [
     *("poi", "kpi", "group", "value", "reference", "sigma"),

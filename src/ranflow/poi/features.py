@@ -1,5 +1,6 @@
 """One period from its sums to its grades."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
@@ -9,15 +10,18 @@ from ranflow.poi import causes, history
 from ranflow.poi.completeness import LEAST_CELL_SHARE, hours_in
 from ranflow.poi.grading import Scale, Z, grades
 from ranflow.poi.history import Memory
-from ranflow.poi.joins import joined
+from ranflow.poi.joins import joined, links_in_service
 from ranflow.poi.kpis import about_pois, member_kpis
 from ranflow.poi.membership import Network, members
 from ranflow.poi.params import PoiParams
 
+# A whole network this far from its reference has a counter in another unit.
+ABSURD_SIGMA = 10
+
 
 @dataclass(frozen=True)
 class Measured:
-    """A period's KPIs, which need no other period."""
+    """A period's KPIs, which need no other period's."""
 
     pois: pd.DataFrame
     members: pd.DataFrame
@@ -33,11 +37,18 @@ class Graded:
 
 
 def measure(
-    period: str, cells: pd.DataFrame, counts: pd.DataFrame, network: Network, params: PoiParams
+    period: str,
+    cells: pd.DataFrame,
+    counts: pd.DataFrame,
+    network: Network,
+    params: PoiParams,
+    lately: Sequence[pd.DataFrame] = (),
 ) -> Measured:
+    """`lately` has the cells of the periods just before."""
+    links = links_in_service(cells, lately, network)
     join = joined(cells, counts, network)
     counts, network = join.counts, join.network
-    serving = members(cells, counts, network, params.membership)
+    serving = members(cells, counts, network, links, params.membership)
     by_poi, by_member = member_kpis(serving, cells, counts, params.formulas(), network.pois)
     about = about_pois(serving, cells, hours_in(period))
     return Measured(
@@ -76,6 +87,7 @@ def grade(
         missed_targets=causes.missed_targets(rows, params.kpis),
     )
     rows["usable"] = ~rows["provisional"] & scores.notna() & (not event)
+    rows["usable"] &= not abs(scores.median()) > ABSURD_SIGMA
     table = causes.causes(rows, measured.members, scale, params.kpis)
     idle = measured.members[~among(measured.members["cell"], active)]
     quiet = (
@@ -87,7 +99,7 @@ def grade(
 
     held = scores < scale.scores(rows)
     ungraded = scores.isna()
-    rows.loc[held, "causes"] = ("held by a silent cell; " + rows["causes"]).str.removesuffix("; ")
+    rows.loc[held, "causes"] = (f"{causes.HELD}; " + rows["causes"]).str.removesuffix("; ")
     rows.loc[ungraded, "causes"] = "no KPI could be scored"
     rows.loc[ungraded & rows["membership"].isna(), "causes"] = "no serving cell found"
     rows.loc[ungraded & (rows["silent_cells"] != ""), "causes"] = "its cells are silent"

@@ -1,14 +1,16 @@
 """Puts one period's samples, cell table and links under the ids that its counters use."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from ranflow.pipeline.frames import among
-from ranflow.poi.membership import ALL_PLACES, UNPLACED, Network
+from ranflow.poi.membership import ALL_PLACES, UNPLACED, Network, no_samples
 from ranflow.readers.identity import matches
 
 UNJOINED_COLUMNS = ["source", "cell", "rows", "problem"]
+NAMES = ["cell", "cell_name"]
 
 
 @dataclass(frozen=True)
@@ -21,7 +23,7 @@ class Joined:
 
 def joined(cells: pd.DataFrame, counts: pd.DataFrame, network: Network) -> Joined:
     """The cell table goes between: it knows a sample's id and the name in the counters."""
-    counters, table = cells.reset_index()[["cell", "cell_name"]], network.cells
+    counters, table = cells.reset_index()[NAMES], network.cells
     of_table = matches(table, counters)
 
     def renamed(rows: pd.DataFrame) -> pd.DataFrame:
@@ -49,3 +51,14 @@ def joined(cells: pd.DataFrame, counts: pd.DataFrame, network: Network) -> Joine
         cell=lambda one: one["cell"].map(of_table)
     )
     return Joined(counts, Network(network.outlines, links, table), unjoined[UNJOINED_COLUMNS])
+
+
+def links_in_service(
+    cells: pd.DataFrame, lately: Sequence[pd.DataFrame], network: Network
+) -> pd.DataFrame:
+    """Of the cells that report now or did `lately`, and not those yet to open or long closed."""
+    if network.links.empty:
+        return network.links
+    known = pd.concat([cells.reset_index()[NAMES], *lately]).drop_duplicates("cell")
+    links = joined(known.set_index("cell"), no_samples(), network).network.links
+    return links[among(links["cell"], known["cell"])]

@@ -64,12 +64,17 @@ def no_samples() -> pd.DataFrame:
 
 
 def members(
-    cells: pd.DataFrame, counts: pd.DataFrame, network: Network, settings: Membership
+    cells: pd.DataFrame,
+    counts: pd.DataFrame,
+    network: Network,
+    links: pd.DataFrame,
+    settings: Membership,
 ) -> pd.DataFrame:
     """A row for each POI and serving cell, from the best source that the POI has.
 
     `contribution` is the cell's share of the POI, `weight` the POI's share of the cell, and
-    `membership` names the source. `cells` is the period's, as `cell_sums` gives them.
+    `membership` names the source. `cells` is the period's, as `cell_sums` gives them, and `links`
+    those of the network's that hold in it.
     """
     if network.pois.empty:
         return _own_units(cells, settings)
@@ -77,9 +82,7 @@ def members(
     sources = {
         "mdt": lambda _: _sampled(counts[counts["mdt"]], settings.min_samples),
         "mdt+mr": lambda _: _sampled(counts, settings.min_samples),
-        "table": lambda _: network.links.assign(
-            amount=lambda t: t["share"], weight=lambda t: t["share"]
-        ),
+        "table": lambda _: links.assign(amount=links["share"], weight=links["share"]),
         "geometry": lambda left: _overlapping(active, network.outlines, left),
     }
     found, left = [], network.pois

@@ -13,7 +13,7 @@ import pandas as pd
 
 from ranflow.arrays import Bools, Floats, Ints
 from ranflow.pipeline import findings as kinds
-from ranflow.pipeline.drift import LEAST_UNIT_SHARE, prediction_reach
+from ranflow.pipeline.drift import LEAST_REGION_UNITS, LEAST_UNIT_SHARE, prediction_reach
 from ranflow.pipeline.findings import MOST_NAMED, Finding
 from ranflow.pipeline.frames import among
 
@@ -23,8 +23,6 @@ ANY = 0.5
 """The limit that one cell passes."""
 # The share of the false alarm rate that each of the counts may spend.
 TAIL_SHARE = 0.05
-# Fewer cells than this may be one site that is down, and so send no rows.
-LEAST_REGION_CELLS = 10
 
 
 @dataclass(frozen=True)
@@ -71,7 +69,7 @@ class RollCall:
         if named:
             silent = named[0].append(named[1:])
             unreported = np.count_nonzero(~among(silent, rolls[-1]["cell"]))
-            region = unreported >= max(LEAST_REGION_CELLS, LEAST_UNIT_SHARE * len(cells))
+            region = unreported >= max(LEAST_REGION_UNITS, LEAST_UNIT_SHARE * len(cells))
             kind, said = kinds.NETWORK_WORSE, f"{_count(silent)} silent"
             if region:  # unless as many have come as gone, under other names
                 kind = kinds.DATA_BROKEN if unreported > len(new) else kinds.CELLS_CHANGED

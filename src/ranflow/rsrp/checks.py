@@ -1,6 +1,5 @@
 """What makes a row impossible by itself."""
 
-
 import numpy as np
 import pandas as pd
 

@@ -3,7 +3,7 @@
 While the training window's periods stay the same so do its bytes, and DVC does not retrain.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, fields
 from functools import partial
 from typing import Any, TypeVar
@@ -23,6 +23,7 @@ from ranflow.poi import causes, paths
 from ranflow.poi.features import Measured, grade, measure, whole
 from ranflow.poi.grading import Scale
 from ranflow.poi.history import Memory
+from ranflow.poi.joins import NAMES
 from ranflow.poi.membership import Network, no_samples
 from ranflow.poi.params import PoiParams
 from ranflow.poi.windows import too_few, training_rows
@@ -57,8 +58,8 @@ def run(stage: Stage, params: PoiParams) -> None:
 
     unjoined = read_frame(measured[max(measured)].read("unjoined"))
     write_csv(paths.UNJOINED, unjoined.assign(period=max(measured), simulated=simulated))
-    if len(unjoined):
-        stage.say(f"{len(unjoined):,} cells do not join across the files: see {paths.UNJOINED}")
+    if strangers := unjoined["cell"].nunique():
+        stage.say(f"{strangers:,} cells do not join across the files: see {paths.UNJOINED}")
 
     if reference.missing:
         stage.say(f"the grading reference {reference.missing}: grades will move until it is full")
@@ -72,7 +73,7 @@ def run(stage: Stage, params: PoiParams) -> None:
         "scale": asdict(scale),
     }
     write_json(
-        paths.FEATURES_INDEX, index | {"kpis": kpis, "unjoined": len(unjoined), "periods": periods}
+        paths.FEATURES_INDEX, index | {"kpis": kpis, "unjoined": strangers, "periods": periods}
     )
 
 
@@ -91,22 +92,25 @@ def _measured(stage: Stage, params: PoiParams, periods: Mapping[str, Any]) -> di
     files = (paths.OUTLINES, paths.LINKS, paths.CELLS)
     network = Once(lambda: Network(*map(read_frame, files)))
 
-    def build(period: str) -> Members:
+    def build(period: str, before: Sequence[str]) -> Members:
         cells = read_frame(period_file(paths.COUNTER_SUMS, period)).set_index("cell")
+        lately = [read_frame(period_file(paths.COUNTER_SUMS, one), NAMES) for one in before]
         sampled = period_file(paths.SAMPLE_COUNTS, period)
         counts = read_frame(sampled) if sampled.exists() else no_samples()
-        return _packed(measure(period, cells, counts, network(), params))
+        return _packed(measure(period, cells, counts, network(), params, lately))
 
     formulas = {
         name: (kpi.formula, kpi.otherwise, kpi.failures) for name, kpi in params.kpis.items()
     }
     shared = ([file_digest(path) for path in files], formulas, params.membership)
-    entries = {
-        period: stage.cache.entry(
-            (period, one["digest"], one.get("samples_digest"), shared), partial(build, period)
-        )
-        for period, one in periods.items()
-    }
+    # Only a cell-to-POI table can name a cell that is not in service.
+    looks_back = params.grading.silent_periods * bool(len(read_frame(paths.LINKS)))
+    entries, names = {}, list(periods)
+    for at, (period, one) in enumerate(periods.items()):
+        before = names[max(at - looks_back, 0) : at]
+        digests = [periods[name]["digest"] for name in [*before, period]]
+        inputs = (period, digests, one.get("samples_digest"), shared)
+        entries[period] = stage.cache.entry(inputs, partial(build, period, before))
     stage.build(entries.values(), "measured period")
     return entries
 

@@ -95,7 +95,7 @@ ranflow.poiDetail = async (holder, poi, { about, members, history, back }) => {
   function causes() {
     const lines = [
       ...listed(poi.causes),
-      ...(poi.cells ? [`Behind the first: ${poi.cells}`] : []),
+      ...(poi.cells ? [`Behind the first KPI: ${poi.cells}`] : []),
       ...listed(poi.silent_cells, "Silent cell: "),
       ...(poi.missed_targets ? [`Missed targets: ${poi.missed_targets}`] : []),
     ];
