@@ -187,10 +187,12 @@ units:
   _ms: {ms: 1, 毫秒: 1, s: 1000, 秒: 1000}
   _kbps: {kbps: 1, kbit/s: 1, Mbps: 1000, Mbit/s: 1000}
   _ratio: {"%": null, percent: 0.01, permille: 0.001}  # under "%" stand both 0.99 and 99
+  _x_m: &planar {m: 1}  # any other unit is the coordinate system's own
+  _y_m: *planar
+  easting: *planar
+  northing: *planar
   _m: {m: 1, metre: 1, metres: 1, meter: 1, meters: 1, 米: 1, cm: 0.01, km: 1000, ft: 0.3048,
        feet: 0.3048}
-  easting: {m: 1}
-  northing: {m: 1}
   _deg: &degrees {0.1deg: 0.1, 0.1degree: 0.1, 0.1degrees: 0.1, 0.1°: 0.1, 0.1度: 0.1, deg: 1, degree: 1,
                   degrees: 1, °: 1, 度: 1, rad: 57.29577951308232}
   itude: *degrees
@@ -229,5 +231,6 @@ gauges: [dl_prb_used, dl_prb_avail, ul_prb_used, ul_prb_avail]
 
 # Words in a ratio's header that say which way is better. The first list to match decides.
 better:
-  low: [drop, fail, error, bler, loss, block, congest, util, usage, 掉, 失败, 误块, 丢包, 拥塞, 利用率]
+  low: [drop, fail, error, bler, loss, block, congest, util, usage, unsucc, unavail, weak, poor, overlap,
+        掉, 失败, 误块, 丢包, 拥塞, 利用率, 弱, 重叠, 过覆盖]
   high: [succ, sr\b, avail, cover, 成功, 接通, 覆盖]

@@ -11,6 +11,7 @@ from ranflow.readers.options import InputOptions
 from ranflow.readers.table import Table
 
 _NOKIA_ID = re.compile(r"M\d+C\d+", re.IGNORECASE)
+_WORD, _HUMP = re.compile(r"[^\W_]{2,}"), re.compile("(?<=[a-z]{2})(?=[A-Z])")
 _ITEM = re.compile(r"(.+)\[(\d+)\]")
 
 
@@ -104,9 +105,7 @@ def _unit(header: str, units: Iterable[str]) -> str:
 
 def _unit_anywhere(header: str, units: Collection[str]) -> str:
     """Of a header that is matched already, such as a user's `HeightFt` or `Height (ft AGL)`."""
-    words = (
-        re.findall(r"[^\W_]{2,}", re.sub("(?<=[a-z]{2})(?=[A-Z])", " ", header)) if units else []
-    )
+    words = _WORD.findall(_HUMP.sub(" ", header)) if units else []
     return _unit(header, units) or next(filter(None, (_among(one, units) for one in words)), "")
 
 

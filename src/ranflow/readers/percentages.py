@@ -16,9 +16,7 @@ def as_fractions(table: Table, header: str, values: Floats, options: InputOption
     """A column of shares. A small one, such as a drop rate, goes the way of the file's others."""
     if _has_signs(table, header) or not values[np.isfinite(values)].any():
         return values
-    own = (
-        _scale(pd.DataFrame({header: values})) if catalogue().better_of(header) == "high" else None
-    )
+    own = _is_success(header) and _scale(pd.DataFrame({header: values}))
     scale = own or table.settle("percent", lambda one: _of_file(one, options))
     if not scale:
         raise InputError(
@@ -51,8 +49,12 @@ def _shares(table: Table, options: InputOptions) -> pd.DataFrame:
 def _of_file(table: Table, options: InputOptions) -> str | None:
     """Only success rates speak against what the user has declared: a load may be on any scale."""
     shares = _shares(table, options)
-    successes = [name for name in shares if catalogue().better_of(name) == "high"]
+    successes = list(filter(_is_success, shares))
     return _scale(shares[successes]) or options.percent or _scale(shares)
+
+
+def _is_success(header: str) -> bool:
+    return catalogue().better_of(header) == "high"
 
 
 def _scale(shares: pd.DataFrame) -> str | None:

@@ -13,7 +13,7 @@ from ranflow.readers.table import Table, text_headers
 
 _KINDS = "imsi|imeisv|imei|msisdn|supi|suci|iccid"
 _NUMBERS = "手机号|电话号|phone.?number"
-# Whole headers only: "IMSI paging attempts" is a counter.
+# A longer header may be a counter's, as "IMSI paging attempts" is, so its values decide.
 _HEADER = re.compile(
     rf"(?:mr|ue|user|subscriber|served|sim|device|用户|终端)*(?:{_KINDS}|{_NUMBERS})"
     r"(?:id|no|number|code|号|码|号码|\d|\[\d\]|\(.*\))*"
@@ -53,8 +53,7 @@ def without_mentions(table: Table) -> Table:
     return replace(table, frame=table.frame.assign(**bare), private=(*table.private, *held))
 
 
-def _by_its_values(column: pd.Series) -> bool:
-    """Under a header such as `Calling MSISDN`, which might as well be a counter's."""
+def _holds_ids(column: pd.Series) -> bool:
     return bool(column.dropna()[:100].astype("str").str.match(rf"\+?{LONG_ID}").any())
 
 
@@ -63,7 +62,7 @@ def without_identifiers(table: Table, declared: Iterable[str]) -> Table:
     headers = [
         header
         for header in frame
-        if is_private(header, declared) or (named_in(header, []) and _by_its_values(frame[header]))
+        if is_private(header, declared) or (named_in(header, []) and _holds_ids(frame[header]))
     ]
     held = [
         header
