@@ -138,3 +138,15 @@ def test_scrubbing_takes_every_identifier_and_nothing_else(tmp_path):
         "time,IMSI paging attempts,key,note",
         "2026-03-02,12,eNodeB ID=7;Cell ID=1,imsi:  lost",
     ]
+
+
+def test_bad_params_hold_back_unchecked_files_until_the_next_run(workspace):
+    workspace.repro("privacy")
+    tracked = (workspace / "data/raw.dvc").read_text()
+    workspace.set({"seed": "none"})
+    with pytest.raises(ValueError, match="seed"):
+        workspace.repro("privacy")
+    assert "push: false" in (workspace / "data/raw.dvc").read_text()
+    workspace.set({"seed": 0})
+    workspace.repro("privacy")
+    assert (workspace / "data/raw.dvc").read_text() == tracked

@@ -15,8 +15,12 @@ from ranflow.workspace.tracks import TRACKS, module_of, stage_names
 
 
 def run_stage(name: str) -> None:
-    params, module = load_params(), module_of(name)
-    stages = read_yaml(PIPELINE)["stages"]
+    try:
+        params = load_params()
+    except InputError:
+        import_module(module_of("privacy")).hold_unchecked()
+        raise
+    module, stages = module_of(name), read_yaml(PIPELINE)["stages"]
     if name not in stages or name not in stage_names():
         raise InputError(name, "there is no such stage", f"Choose from {', '.join(stages)}.")
     stage = Stage(name, params, PartitionCache(CACHE / name, stage_digests()[name]))

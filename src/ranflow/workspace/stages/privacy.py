@@ -31,9 +31,7 @@ def run(stage: Stage) -> None:
     }
     found = {name: what for name, entry in entries.items() if (what := entry.json("found"))}
     hold = bool(found) and not stage.shared.privacy.push_identifiers
-    # dvc.yaml has DVC leave the record in place, so a hold that the user made is never lifted.
-    ours = RECORD.exists() and read_json(RECORD)["holding"]
-    write_json(RECORD, {"files": found, "holding": _set_hold(hold=hold, ours=ours)})
+    write_json(RECORD, {"files": found, "holding": _set_hold(hold=hold)})
 
     for name, what in list(found.items())[:MOST_NAMED]:
         stage.say(f"{name} {what}")
@@ -43,6 +41,12 @@ def run(stage: Stage) -> None:
             f"replaced by copies from `ranflow scrub` or listed in {IGNORED}, or "
             "privacy.push_identifiers is true. Until then a clone gets no raw file"
         )
+
+
+def hold_unchecked() -> None:
+    """For a run that stops first, when DVC may have recorded new files. The next run lifts it."""
+    if RAW_TRACKER.exists():
+        write_json(RECORD, {"status": "not checked", "holding": _set_hold(hold=True)})
 
 
 def _tracked() -> list[Path]:
@@ -62,8 +66,10 @@ def _scan(path: Path, options: InputOptions) -> Members:
     return {"found": json_bytes(found)}
 
 
-def _set_hold(*, hold: bool, ours: bool) -> bool:
+def _set_hold(*, hold: bool) -> bool:
     """Whether the tracker now has a hold that this stage made."""
+    # dvc.yaml has DVC leave the record in place, so a hold that the user made is never lifted.
+    ours = RECORD.exists() and read_json(RECORD)["holding"]
     yaml = YAML()
     tracker = yaml.load(RAW_TRACKER)
     output = tracker["outs"][0]
