@@ -111,5 +111,6 @@ def stop_if_column_gone(
                 f"the column for {name} is {'gone' if lacking else 'empty'} in {period}, "
                 "but the period before has it",
                 "Export it again with that column, name its new header under input.columns, "
-                "or remove the KPIs that use it from params.yaml.",
+                "or remove the KPIs that use it from params.yaml. If its cells are another "
+                "network's, give them a workspace of their own.",
             )
