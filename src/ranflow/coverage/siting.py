@@ -17,6 +17,7 @@ from ranflow.errors import InputError
 from ranflow.radio.patterns import Pattern
 from ranflow.readers.antennas import read_antenna
 from ranflow.readers.grids import around, by_block
+from ranflow.readers.measurements import TILT_PARTS
 
 ABOVE_ROOF_M, LEAST_HEIGHT_M = 2.0, 1.0
 # 5 W in one subcarrier is 6 kW over 20 MHz.
@@ -62,7 +63,7 @@ class Siting:
         notes += _note(rows, rows["azimuth_deg"].isna(), "without an azimuth, so omnidirectional")
         loud = f"over {LIKELY_POWER_DBM} dBm, which is a whole carrier's power, not a subcarrier's"
         notes += _note(rows, rows["power_dbm"] > LIKELY_POWER_DBM, loud)
-        for name, other in permutations(TILTS[:2]):
+        for name, other in permutations(TILT_PARTS):
             half = rows[name].isna() & rows[other].notna() & unfiled
             notes += _note(rows, half, f"without {name}, which is taken as 0")
         cells = self._cells(rows)
@@ -138,7 +139,7 @@ class Siting:
             fix = "Add the file, or leave the name blank for the default pattern."
             refuse(rows, missing, "no antenna file is called {antenna}", fix)
         cells, omni_of = [], cache(Pattern.omnidirectional)
-        for row in rows.fillna({"site": "", **dict.fromkeys(TILTS[:2], 0.0)}).itertuples():
+        for row in rows.fillna({"site": "", **dict.fromkeys(TILT_PARTS, 0.0)}).itertuples():
             pattern = self._pattern(self._file(row.antenna))
             pattern = omni_of(pattern) if np.isnan(row.azimuth_deg) else pattern
             # A file's pattern has its electrical tilt in it, which tables often leave at 0.

@@ -13,7 +13,14 @@ from ranflow.errors import InputError
 from ranflow.radio.geometry import bearing_deg
 from ranflow.readers.columns import Columns, tables_with
 from ranflow.readers.grids import Grid
-from ranflow.readers.measurements import ANTENNA, DEGREES, METRES, at_site, read_antennas
+from ranflow.readers.measurements import (
+    ANTENNA,
+    DEGREES,
+    METRES,
+    TILT_PARTS,
+    at_site,
+    read_antennas,
+)
 from ranflow.readers.options import InputOptions
 from ranflow.readers.records import stacked
 from ranflow.readers.sources import location
@@ -22,7 +29,7 @@ POSITION = ("longitude|easting|site_longitude|site_x_m", "latitude|northing|site
 POSITIONS = [*DEGREES, *METRES]
 CELL_NEEDS = ("height_m", "azimuth_deg", "frequency_mhz", "power_dbm")
 NAMES_SHOWN = 5
-TILTS = ["electrical_tilt_deg", "mechanical_tilt_deg", "tilt_deg"]
+TILTS = [*TILT_PARTS, "tilt_deg"]
 """The last is the beam's whole downtilt, which stands in for the other two."""
 RANGES: Mapping[str, tuple[float, float, str]] = {
     "longitude": (-180, 180, "degrees; call metres x_m and y_m"),

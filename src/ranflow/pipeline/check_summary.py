@@ -15,10 +15,8 @@ MOST_REASONS = 3
 
 def check_sections(folder: Path) -> list[Section]:
     """For a track's folder of reports."""
-    results = read_output(folder / EXPECTATIONS, text=["partition", *RULE])
-    if results.empty:
+    if (results := _results(folder)).empty:
         return []
-    results = results.fillna(dict.fromkeys(["partition", *RULE], ""))
     blocks = [_rules(results, folder), _partitions(results), _set_aside(folder / SET_ASIDE)]
     failed = results.groupby(RULE)["failed"].sum()
     rules = counted(len(failed), "rule")
@@ -32,10 +30,8 @@ def check_sections(folder: Path) -> list[Section]:
 
 def set_aside_in(folder: Path, partitions: Collection[str] = ()) -> list[str]:
     """In words, the rules that most rows failed in these partitions, or else in the last."""
-    results = read_output(folder / EXPECTATIONS, text=["partition", "meaning"])
-    if results.empty:
+    if (results := _results(folder)).empty:
         return []
-    results = results.fillna({"partition": ""})  # that of rows with no time
     results = results[results["partition"].isin(partitions or [results["partition"].max()])]
     failed = results.groupby("meaning")["failed"].sum().nlargest(MOST_REASONS)
     return [f"{counted(n, 'row')} set aside: {meaning}" for meaning, n in failed.items() if n]
@@ -46,6 +42,12 @@ def arrived(set_aside: Sequence[str], details: Sequence[Line] = ()) -> Answer:
     if set_aside:
         return Answer("Yes, but some rows are set aside", "warn", [*set_aside, *details])
     return Answer("Yes", "good", details)
+
+
+def _results(folder: Path) -> pd.DataFrame:
+    """Rows with no time have the empty partition."""
+    labels = ["partition", *RULE]
+    return read_output(folder / EXPECTATIONS, text=labels).fillna(dict.fromkeys(labels, ""))
 
 
 def _rules(results: pd.DataFrame, folder: Path) -> Listing:

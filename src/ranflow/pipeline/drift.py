@@ -30,7 +30,7 @@ MEMBERS = ("about", "columns", "seen", "usual")
 LEAST_SHIFT_SIGMA = 0.25
 LEAST_MISSING_SHARE = LEAST_ROW_SHARE = 0.1
 LEAST_UNIT_SHARE = 0.01
-# Fewer units than either of these may be one site that is down or closed, and so send no rows.
+# Fewer units than both of these may be one site that is down or closed, and so send no rows.
 LEAST_REGION_UNITS, LEAST_REGION_SHARE = 10, 0.25
 LEAST_FAR_SHARE = 0.005
 LEAST_WORST_LOG = np.log(2.5)

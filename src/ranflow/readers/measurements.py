@@ -20,8 +20,8 @@ NEEDS = (
 )
 DEGREES, METRES = ["longitude", "latitude"], ["x_m", "y_m"]
 PIXEL = ["ground_m", "building_m", "clutter"]
-TILTS = ["electrical_tilt_deg", "mechanical_tilt_deg"]
-ANTENNA = ["height_m", "azimuth_deg", *TILTS, "frequency_mhz", "power_dbm"]
+TILT_PARTS = ["electrical_tilt_deg", "mechanical_tilt_deg"]
+ANTENNA = ["height_m", "azimuth_deg", *TILT_PARTS, "frequency_mhz", "power_dbm"]
 MEASURED = ["rsrp_dbm", "path_loss_db"]
 # What a drive test calls the receiver's own height and heading, and a cell table the antenna's.
 OF_EITHER_END = {"height_m": {"height"}, "azimuth_deg": {"azimuth", "方位角"}}
@@ -120,19 +120,22 @@ def _numbers(columns: Columns) -> pd.DataFrame:
         frame[at_site(DEGREES)] = np.column_stack(to_wgs84(x, y, crs))
     others = columns.numbers([*ANTENNA, *PIXEL, *at_site(PIXEL), "path_loss_db"])
     if columns.has("tilt_deg"):  # the whole, so what is not electrical counts as mechanical
-        whole, parts = columns.numbers(["tilt_deg"])["tilt_deg"], others.reindex(columns=TILTS)
-        electrical = parts[TILTS[0]].fillna(0 * whole)
-        others[TILTS] = np.column_stack([electrical, (whole - electrical).fillna(parts[TILTS[1]])])
+        whole, parts = columns.numbers(["tilt_deg"])["tilt_deg"], others.reindex(columns=TILT_PARTS)
+        electrical = parts[TILT_PARTS[0]].fillna(0 * whole)
+        others[TILT_PARTS] = np.column_stack(
+            [electrical, (whole - electrical).fillna(parts[TILT_PARTS[1]])]
+        )
     return pd.concat([frame, _single(others)], axis=1)
 
 
 def _not_megahertz(columns: Columns, numbers: pd.DataFrame) -> InputError | None:
     """Under a header with no unit, a band's or a channel's number could pass for a frequency."""
     for header in columns.headers("frequency_mhz"):
+        if "hz" in header_key(header) or header == columns.options.columns.get("frequency_mhz"):
+            continue
         given = numbers["frequency_mhz"][numbers["frequency_mhz"].between(0, 1e7, "neither")]
         odd = given[~given.between(*MOBILE_MHZ)]
-        sure = "hz" in header_key(header) or header == columns.options.columns.get("frequency_mhz")
-        if not sure and len(odd) > len(given) / 10:
+        if len(odd) > len(given) / 10:
             return InputError(
                 columns.table.where(odd.index[0]),
                 f"'{header}' is {odd.iloc[0]:g}, which looks like a band, a channel number or GHz",

@@ -1,7 +1,7 @@
 """Soundings in tables: a row for each path, for each bin or subcarrier, or for each snapshot."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 
 import numpy as np
 import pandas as pd
@@ -71,7 +71,7 @@ def sounding_in(columns: Columns, layout: Layout) -> Sounding:
             "is negative, so not a linear power",
         )
     if "delay_s" in known and not _is_sampled(known, len(snapshots)):
-        _ask_about_groups(columns, which)
+        _ask_about_groups(columns, which, read.columns)
         return _path_lists(columns, about, which, known, np.abs(values) ** 2)
 
     where = columns.table.where()
@@ -148,18 +148,18 @@ def _ask_for_units(columns: Columns, headers: dict[str, tuple[str, Convert]]) ->
         raise InputError(columns.table.where(), f"'{header}' does not say its unit", fix)
 
 
-def _ask_about_groups(columns: Columns, which: Ints) -> None:
+def _ask_about_groups(columns: Columns, which: Ints, used: Container[str]) -> None:
     """A column that cuts a snapshot's paths into blocks may tell snapshots or links apart."""
-    used = {header for header, _ in headers_of(columns).values()}
+    snapshots = which.max() + 1
     for header, values in columns.table.frame.items():
         key = header_key(header)
-        unclocked = not which.any() and header not in used and not re.search(OF_A_PATH, key)
+        unclocked = snapshots == 1 and header not in used and not re.search(OF_A_PATH, key)
         if not ((of_a_link := re.fullmatch(OF_A_LINK, key)) or unclocked):
             continue
-        groups = which + (which.max() + 1) * (pd.factorize(values)[0] + 1)
+        groups = which + snapshots * (pd.factorize(values)[0] + 1)
         count = len(pd.unique(groups))
         in_blocks = count == 1 + np.count_nonzero(np.diff(groups))
-        if which.max() + 1 < count <= len(which) / 2 and (of_a_link or in_blocks):
+        if snapshots < count <= len(which) / 2 and (of_a_link or in_blocks):
             raise InputError(
                 columns.table.where(),
                 f"'{header}' divides the paths into {count:,} groups, which would be merged",

@@ -10,7 +10,7 @@ from scipy.spatial import KDTree
 
 from ranflow.arrays import Bools, Floats, Ints
 from ranflow.errors import InputError
-from ranflow.readers.measurements import ANTENNA, DEGREES, METRES, PIXEL, TILTS, at_site
+from ranflow.readers.measurements import ANTENNA, DEGREES, METRES, PIXEL, TILT_PARTS, at_site
 
 MASTS = at_site(METRES)
 POSITIONS = [*METRES, *MASTS]
@@ -110,7 +110,7 @@ def what_is_missing(points: pd.DataFrame) -> list[str]:
     """In words, each input that some rows lack, and what takes its place. Also odd tilts."""
     instead = {name: f"{value:g} is assumed" for name, value in ASSUMED.items()}
     instead["azimuth_deg"] = "the antenna is taken to be omnidirectional"
-    upwards = points[TILTS].sum(axis=1) < 0
+    upwards = points[TILT_PARTS].sum(axis=1) < 0
     signs = ["most tilts are negative, and are taken to point upwards"] * bool(upwards.mean() > 0.5)
     return signs + [
         f"{name} is missing in {count:,} of {len(points):,} rows: {instead[name]}"

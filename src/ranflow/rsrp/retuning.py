@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ranflow.arrays import Floats, Ints
-from ranflow.readers.measurements import ANTENNA, TILTS
+from ranflow.readers.measurements import ANTENNA, TILT_PARTS
 
 RETUNED = "the antenna has changed since it was measured"
 SAME_TILT_DEG = 0.01
@@ -26,7 +26,7 @@ def measured_antennas(links: pd.DataFrame, cell: Ints) -> Floats:
 def as_measured(links: pd.DataFrame, settings: Floats) -> pd.DataFrame:
     """The links that differ from their rows of `measured_antennas`, with those put back."""
     now = np.column_stack([links[name] for name in ANTENNA])
-    differs, tilts = np.abs(now - settings) > 0, np.isin(ANTENNA, TILTS)
+    differs, tilts = np.abs(now - settings) > 0, np.isin(ANTENNA, TILT_PARTS)
     same_beam = np.abs((now - settings)[:, tilts].sum(axis=1)) < SAME_TILT_DEG
     differs[np.ix_(same_beam, tilts)] = False
     rows = differs.any(axis=1)

@@ -67,9 +67,10 @@ def run(stage: Stage, params: RsrpParams) -> None:
     simulated = all_simulated(flags)
     stage.build(entries.values(), "joined period")
 
-    set_aside = _set_aside(files, entries, params.validation.max_set_aside_share)
+    unjoined = {period: read_frame(entry.read("set_aside")) for period, entry in entries.items()}
+    set_aside = _set_aside(files, unjoined, params.validation.max_set_aside_share)
     write_csv(paths.SET_ASIDE, set_aside)
-    write_csv(paths.EXPECTATIONS, expectation_results(files, _join_results(files, entries)))
+    write_csv(paths.EXPECTATIONS, expectation_results(files, _join_results(files, unjoined)))
     for sentence in in_words(set_aside)[:3]:
         stage.say(f"set aside: {sentence}")
     periods = {period: entry.json("summary") for period, entry in entries.items()}
@@ -126,12 +127,13 @@ def _cells(files: Sequence[Path], options: InputOptions) -> Members:
 
 
 def _set_aside(
-    files: Sequence[CheckedFile], entries: Mapping[str, Entry], limit: float
+    files: Sequence[CheckedFile], unjoined: Mapping[str, pd.DataFrame], limit: float
 ) -> pd.DataFrame:
     """What the rules and the join refused. Too much of a period stops the run."""
     faulty = [abridged(file.set_aside_rows().assign(rows=1)) for file in files if file.set_aside]
-    faulty += [read_frame(entry.read("set_aside")) for entry in entries.values()]
-    set_aside = pd.concat(faulty, ignore_index=True)[[*SET_ASIDE_COLUMNS, "rows"]]
+    set_aside = pd.concat([*faulty, *unjoined.values()], ignore_index=True)[
+        [*SET_ASIDE_COLUMNS, "rows"]
+    ]
     for period, rows in set_aside.groupby("period"):
         total = sum(
             file.rows.get(period, 0) if period else sum(file.rows.values()) for file in files
@@ -140,11 +142,13 @@ def _set_aside(
     return set_aside
 
 
-def _join_results(files: Sequence[CheckedFile], entries: Mapping[str, Entry]) -> list[list[object]]:
+def _join_results(
+    files: Sequence[CheckedFile], unjoined: Mapping[str, pd.DataFrame]
+) -> list[list[object]]:
     """The join as one more rule, so that the report counts the rows that it refuses."""
     results = []
     for period, group in by_period(files).items():
-        refused = read_frame(entries[period or paths.UNTIMED].read("set_aside"))
+        refused = unjoined[period or paths.UNTIMED]
         seen = sum(file.rows[period] - file.set_aside.get(period, 0) for file in group)
         failed = int(refused["rows"][~are_blank(refused)].sum())
         results.append(["mdt", period, "", "cell", UNJOINED, seen, failed])
