@@ -170,3 +170,11 @@ def test_every_param_in_turn_ends_as_a_run_from_nothing_does(trained, tmp_path):
     for number, change in enumerate(PARAMS):
         trained.set(change)
         assert outcome(trained) == outcome(trained.twin(tmp_path / str(number))), change
+
+
+def test_a_cell_that_falls_silent_is_not_a_place_with_no_serving_cell(trained):
+    drop(trained, 8, day(8).query("cell != 'c00'"))
+    trained.repro()
+    page = (trained / "reports/index.html").read_text(encoding="utf-8")
+    assert "Part is missing for 1 cell" in page
+    assert "No serving cell" not in page

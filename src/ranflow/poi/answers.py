@@ -25,7 +25,7 @@ def arrival(latest: Latest, validated: Mapping[str, Any], features: Mapping[str,
     now, before = (validated["periods"].get(one, {}) for one in (latest.period, latest.previous))
     came = f"{now['rows']:,} rows of {now['cells']:,} cells or sites"
     details: list[Line] = [came + (f", {now['samples']:,} samples" if "samples" in now else "")]
-    doubts, served = [], latest.rows["membership"].notna()
+    doubts, served = [], latest.rows["membership"].notna() | (latest.rows["silent_cells"] != "")
     if now["provisional"]:
         doubts.append(Answer(f"Provisional: {now['provisional']}", "bad"))
     elif partial := (latest.rows["provisional"] & served).sum():
